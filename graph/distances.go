@@ -1,0 +1,74 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+)
+
+// Metric says how the distance from a row to a unit is measured. The zero value is Σ(x − w)².
+type Metric struct {
+	Manhattan bool // Σ|x − w|, which has no gradient here
+	// SkipBlanks leaves a row's NaN cells out, and scales the sum up to the full number of columns.
+	// A row of blanks is at distance 0 from every unit.
+	SkipBlanks bool
+}
+
+// Distances returns the distance from each row of x to each column of w (inputs × units).
+// It subtracts before it squares, so data far from zero lose no precision.
+func (b *Builder) Distances(x, w *Node, metric Metric) *Node {
+	rows, inputs := Dims(x)
+	height, units := Dims(w)
+	if height != inputs {
+		return b.Fail(fmt.Errorf("rows of %d inputs cannot be compared with units of %d", inputs, height))
+	}
+	o := op{
+		name: "Distances", settings: metric, rows: rows, cols: units, rowWise: true,
+		bind32: bindDistances[float32](metric), bind64: bindDistances[float64](metric),
+	}
+	if metric == (Metric{}) {
+		o.gradient = squaredDistanceGradient
+	}
+	return b.apply(o, x, w)
+}
+
+// ∂/∂x = 2(x·Σᵤg − g wᵀ) and ∂/∂w = 2(w·Σᵣg − xᵀg).
+func squaredDistanceGradient(b *Builder, in []*Node, _, grad *Node) []*Node {
+	x, w, twice := in[0], in[1], b.Scale(2, grad)
+	return []*Node{
+		b.Sub(b.Mul(x, b.RowSums(twice)), b.MatMul(twice, b.Transpose(w))),
+		b.Sub(b.Mul(w, b.ColumnSums(twice)), b.MatMul(b.Transpose(x), twice)),
+	}
+}
+
+func bindDistances[T Float](metric Metric) binder {
+	return func(out Matrix, in []Matrix) func() {
+		return func() {
+			for i := range out.Rows {
+				rowDistances(Row[T](out, i), Row[T](in[0], i), in[1], metric)
+			}
+		}
+	}
+}
+
+func rowDistances[T Float](distances, x []T, w Matrix, metric Metric) {
+	clear(distances)
+	present := 0
+	for j, value := range x {
+		if metric.SkipBlanks && math.IsNaN(float64(value)) {
+			continue
+		}
+		present++
+		for u, weight := range Row[T](w, j) {
+			if gap := value - weight; metric.Manhattan {
+				distances[u] += max(gap, -gap)
+			} else {
+				distances[u] += gap * gap
+			}
+		}
+	}
+	if present > 0 && present < len(x) {
+		for u := range distances {
+			distances[u] *= T(len(x)) / T(present)
+		}
+	}
+}

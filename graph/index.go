@@ -1,0 +1,43 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+)
+
+// Column returns column j of x. It has no gradient.
+func (b *Builder) Column(x *Node, j int) *Node {
+	rows, cols := Dims(x)
+	if j < 0 || j >= cols {
+		return b.Fail(fmt.Errorf("a matrix of %d columns has no column %d", cols, j))
+	}
+	bind := func(out Matrix, in []Matrix) func() {
+		column := in[0].Block(0, j, out.Rows, 1)
+		return func() { out.CopyFrom(column) }
+	}
+	return b.apply(op{name: "Column", settings: j, rows: rows, cols: 1, rowWise: true, bind32: bind, bind64: bind}, x)
+}
+
+// Lookup returns, for each entry in the column index, that row of table, or NaN if there is no such row.
+// It has no gradient.
+func (b *Builder) Lookup(index, table *Node) *Node {
+	rows, width := Dims(index)
+	if width != 1 {
+		return b.Fail(fmt.Errorf("an index has one column, not %d", width))
+	}
+	_, cols := Dims(table)
+	return b.apply(op{name: "Lookup", rows: rows, cols: cols, rowWise: true, bind32: bindLookup, bind64: bindLookup}, index, table)
+}
+
+func bindLookup(out Matrix, in []Matrix) func() {
+	index, table := in[0], in[1]
+	return func() {
+		for i := range out.Rows {
+			if row := index.At(i, 0); row >= 0 && row < float64(table.Rows) {
+				out.CopyRow(i, table, int(row))
+			} else {
+				out.Block(i, 0, 1, out.Cols).Fill(math.NaN())
+			}
+		}
+	}
+}

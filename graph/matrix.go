@@ -1,0 +1,174 @@
+package graph
+
+import (
+	"unsafe"
+
+	"gorgonia.org/tensor"
+)
+
+// Float is a precision that graphs run in.
+type Float interface{ float32 | float64 }
+
+// Matrix is a row-major window on float32 or float64 memory. Copies of a Matrix share that memory.
+// A scalar is a 1×1 Matrix.
+type Matrix struct {
+	Rows, Cols int
+	Stride     int // elements from one row to the next
+
+	f32 []float32
+	f64 []float64
+}
+
+// Rows are padded to whole vectors, and the first starts a cache line.
+const (
+	vectorBytes    = 32
+	cacheLineBytes = 64
+)
+
+// NewMatrix returns a zeroed matrix whose rows are padded and aligned for the kernels.
+func NewMatrix(dtype tensor.Dtype, rows, cols int) Matrix {
+	lanes := vectorBytes / int(dtype.Size())
+	m := Matrix{Rows: rows, Cols: cols, Stride: (cols + lanes - 1) / lanes * lanes}
+	if dtype == tensor.Float32 {
+		m.f32 = aligned[float32](rows * m.Stride)
+	} else {
+		m.f64 = aligned[float64](rows * m.Stride)
+	}
+	return m
+}
+
+func aligned[T Float](n int) []T {
+	size := int(unsafe.Sizeof(T(0)))
+	memory := make([]T, n+cacheLineBytes/size)
+	skip := int(-uintptr(unsafe.Pointer(&memory[0]))%cacheLineBytes) / size
+	return memory[skip : skip+n]
+}
+
+// View returns a window on a contiguous float32 or float64 tensor. A vector is one row.
+func View(t *tensor.Dense) Matrix {
+	rows, cols := dims(t.Shape())
+	m := Matrix{Rows: rows, Cols: cols, Stride: cols}
+	if t.Dtype() == tensor.Float32 {
+		m.f32 = t.Float32s()
+	} else {
+		m.f64 = t.Float64s()
+	}
+	return m
+}
+
+// ViewSlice returns a window on rows×cols values that lie one row after another.
+func ViewSlice(values []float64, rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Stride: cols, f64: values}
+}
+
+// dims reads any shape as rows of its last axis.
+func dims(shape tensor.Shape) (rows, cols int) {
+	if len(shape) == 0 {
+		return 1, 1
+	}
+	cols = shape[len(shape)-1]
+	return shape.TotalSize() / max(cols, 1), cols
+}
+
+// Data returns the memory of m, in which element (i, j) is at i*m.Stride+j. T must be its precision.
+func Data[T Float](m Matrix) []T {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return *(*[]T)(unsafe.Pointer(&m.f32))
+	}
+	return *(*[]T)(unsafe.Pointer(&m.f64))
+}
+
+// Row returns row i of m. T must be its precision.
+func Row[T Float](m Matrix, i int) []T { return Data[T](m)[i*m.Stride:][:m.Cols] }
+
+// Dtype returns the precision of m.
+func (m Matrix) Dtype() tensor.Dtype {
+	if m.f32 != nil {
+		return tensor.Float32
+	}
+	return tensor.Float64
+}
+
+// At returns element (i, j).
+func (m Matrix) At(i, j int) float64 {
+	if m.f32 != nil {
+		return float64(m.f32[i*m.Stride+j])
+	}
+	return m.f64[i*m.Stride+j]
+}
+
+// Set stores element (i, j).
+func (m Matrix) Set(i, j int, value float64) {
+	if m.f32 != nil {
+		m.f32[i*m.Stride+j] = float32(value)
+	} else {
+		m.f64[i*m.Stride+j] = value
+	}
+}
+
+// Fill sets every element.
+func (m Matrix) Fill(value float64) {
+	for i := range m.Rows {
+		for j := range m.Cols {
+			m.Set(i, j, value)
+		}
+	}
+}
+
+// Block returns the window of rows×cols elements whose corner is (row, col).
+func (m Matrix) Block(row, col, rows, cols int) Matrix {
+	m.Rows, m.Cols = rows, cols
+	if start := row*m.Stride + col; m.f32 != nil {
+		m.f32 = m.f32[min(start, len(m.f32)):]
+	} else {
+		m.f64 = m.f64[min(start, len(m.f64)):]
+	}
+	return m
+}
+
+// CopyRow sets row i to row j of src, converting the precision if the two differ.
+func (m Matrix) CopyRow(i int, src Matrix, j int) {
+	switch {
+	case m.f32 != nil && src.f32 != nil:
+		copy(Row[float32](m, i), Row[float32](src, j))
+	case m.f32 != nil:
+		convert(Row[float32](m, i), Row[float64](src, j))
+	case src.f32 != nil:
+		convert(Row[float64](m, i), Row[float32](src, j))
+	default:
+		copy(Row[float64](m, i), Row[float64](src, j))
+	}
+}
+
+func convert[To, From Float](dst []To, src []From) {
+	for j, value := range src[:len(dst)] {
+		dst[j] = To(value)
+	}
+}
+
+// CopyFrom sets the first rows of m to the rows of src.
+func (m Matrix) CopyFrom(src Matrix) {
+	for i := range src.Rows {
+		m.CopyRow(i, src, i)
+	}
+}
+
+// Gather sets the first rows of m to the listed rows of src.
+func (m Matrix) Gather(src Matrix, rows []int) {
+	for i, row := range rows {
+		m.CopyRow(i, src, row)
+	}
+}
+
+// ReadRow copies row i into dst.
+func (m Matrix) ReadRow(i int, dst []float64) { ViewSlice(dst, 1, m.Cols).CopyRow(0, m, i) }
+
+// WriteRow copies src into row i.
+func (m Matrix) WriteRow(i int, src []float64) { m.CopyRow(i, ViewSlice(src, 1, m.Cols), 0) }
+
+// Dense returns a copy of m as a tensor of the given precision.
+func (m Matrix) Dense(dtype tensor.Dtype) *tensor.Dense {
+	t := tensor.New(tensor.Of(dtype), tensor.WithShape(m.Rows, m.Cols))
+	View(t).CopyFrom(m)
+	return t
+}

@@ -1,0 +1,24 @@
+package graph
+
+import "gorgonia.org/tensor"
+
+// Param is a named matrix of weights that lives outside any graph. It is kept in float64, and each
+// graph takes a copy in its own precision. Its JSON form leaves the values out: a weights file holds them.
+type Param struct {
+	Name   string        `json:"name"`
+	Frozen bool          `json:"frozen,omitempty"` // gradient trainers leave it alone
+	Value  *tensor.Dense `json:"-"`
+}
+
+// NewParam returns a rows×cols parameter with the given values in row order, or zeros if there are none.
+func NewParam(name string, rows, cols int, values ...float64) *Param {
+	backing := make([]float64, rows*cols)
+	copy(backing, values)
+	return &Param{Name: name, Value: tensor.New(tensor.WithShape(rows, cols), tensor.WithBacking(backing))}
+}
+
+// Data returns the values in row order. Writing to them changes the parameter.
+func (p *Param) Data() []float64 { return p.Value.Float64s() }
+
+// Matrix returns a window on the values. Writing to it changes the parameter.
+func (p *Param) Matrix() Matrix { return View(p.Value) }

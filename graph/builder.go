@@ -116,6 +116,15 @@ func (b *Builder) Param(p *Param) *Node {
 	return b.params[p]
 }
 
+// Variable is Param for weights that change between the runs of a graph for prediction.
+func (b *Builder) Variable(p *Param) *Node {
+	n := b.Param(p)
+	if !slices.Contains(b.inputs, n) {
+		b.feed(n)
+	}
+	return n
+}
+
 // Update makes each run end by giving target, an input or a parameter, the new value.
 func (b *Builder) Update(target, value *Node) {
 	if b.err == nil && !slices.Equal(target.Shape(), value.Shape()) {

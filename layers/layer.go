@@ -1,0 +1,34 @@
+// Package layers holds the parts that networks are made of. A layer is plain data, its weights and
+// settings, and a method that adds its nodes to a graph. Any type with that method gets gradients,
+// every trainer, both precisions and the compiler's kernels.
+package layers
+
+import "github.com/gnn/gnn/graph"
+
+// Layer is a function of rows, with weights.
+type Layer interface {
+	// Apply adds the nodes that turn x, which has a row for each example, into the layer's output.
+	Apply(b *graph.Builder, x *graph.Node) *graph.Node
+	// Params lists the weights, always in the same order.
+	Params() []*graph.Param
+}
+
+// Sequence is layers applied one after another.
+type Sequence []Layer
+
+// Apply implements [Layer].
+func (s Sequence) Apply(b *graph.Builder, x *graph.Node) *graph.Node {
+	for _, layer := range s {
+		x = layer.Apply(b, x)
+	}
+	return x
+}
+
+// Params implements [Layer].
+func (s Sequence) Params() []*graph.Param {
+	var params []*graph.Param
+	for _, layer := range s {
+		params = append(params, layer.Params()...)
+	}
+	return params
+}

@@ -1,0 +1,194 @@
+package trainers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/layers"
+)
+
+// KMeans finds centres that lower the mean squared distance from each row to its nearest centre.
+// It trains a [layers.Competitive] in which only the winner moves.
+type KMeans struct {
+	Clusters int
+	Epochs   int // the most passes over the rows; 0 for 100
+	// Online moves the nearest centre after each row, by η(x − c), as MacQueen does. Otherwise each
+	// centre moves to the mean of its rows after each pass, as Lloyd does, until no row changes sides.
+	Online bool
+	Rate   float64 // the online η; 0 for one over the number of rows that the centre has won
+	// RandomStart starts from rows drawn uniformly. Otherwise k-means++ draws rows that lie far apart.
+	RandomStart bool
+	// Tolerance stops batch training when a pass lowers the loss by less than this share of it.
+	Tolerance float64
+	Progress  func(Status)
+}
+
+// Clustering is what [KMeans] found.
+type Clustering struct {
+	Centres     *layers.Competitive
+	Assignments []int   // each row's nearest centre
+	Sizes       []int   // each centre's number of rows; 0 can occur when rows repeat
+	Inertia     float64 // the sum of the squared distances to the nearest centres
+	Result      Result
+}
+
+// Fit clusters the rows of x, which must have no NaN. When the context ends, it returns the centres so far.
+func (k KMeans) Fit(ctx context.Context, runtime graph.Runtime, x graph.Matrix, random *rand.Rand) (Clustering, error) {
+	if k.Clusters < 1 || k.Clusters > x.Rows {
+		return Clustering{}, fmt.Errorf("%d rows cannot form %d clusters", x.Rows, k.Clusters)
+	}
+	starts, err := k.starts(ctx, runtime, x, random)
+	if err != nil {
+		return Clustering{}, err
+	}
+	centres := layers.NewCompetitive(gather(x, starts))
+	batch, err := newLloyd(runtime, centres, x, k.Tolerance)
+	if err != nil {
+		return Clustering{}, err
+	}
+	var trainer Trainer = batch
+	if k.Online {
+		if trainer, err = NewRule(runtime, macQueenStep(runtime.Builder(), centres, x, k.Rate), random); err != nil {
+			return Clustering{}, err
+		}
+	}
+	result, err := Loop{Epochs: cmp.Or(k.Epochs, 100), Progress: k.Progress}.Run(ctx, trainer)
+	if err == nil && result.Stop != StopConverged {
+		err = batch.assign(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		return Clustering{}, err
+	}
+	sizes := make([]int, k.Clusters)
+	for _, centre := range batch.assignments {
+		sizes[centre]++
+	}
+	return Clustering{Centres: centres, Assignments: batch.assignments, Sizes: sizes, Inertia: batch.inertia, Result: result}, nil
+}
+
+// gather returns a copy of the listed rows of x.
+func gather(x graph.Matrix, rows []int) graph.Matrix {
+	picked := graph.NewMatrix(x.Dtype(), len(rows), x.Cols)
+	picked.Gather(x, rows)
+	return picked
+}
+
+// macQueenStep moves the centre nearest to one row towards it.
+func macQueenStep(b *graph.Builder, centres *layers.Competitive, rows graph.Matrix, rate float64) Step {
+	b.Training = true
+	numbers := graph.NewParam("numbers", 1, centres.Units())
+	for unit := range numbers.Data() {
+		numbers.Data()[unit] = float64(unit)
+	}
+	x, w := b.Input("x", 1, rows.Cols), b.Param(centres.Weights)
+	nearest := b.Nearest(centres.Apply(b, x), 1)
+	won := b.Greater(b.Const(0.5), b.Abs(b.Sub(b.Param(numbers), b.Sum(b.Column(nearest, 0)))))
+	pull := b.Scale(rate, won)
+	if rate == 0 {
+		wins := b.Input("wins", 1, centres.Units())
+		b.Update(wins, b.Add(wins, won))
+		pull = b.Div(won, b.Add(wins, b.Const(1)))
+	}
+	b.Update(w, b.Add(w, b.Mul(b.Sub(b.Transpose(x), w), pull)))
+	return Step{Builder: b, Feeds: []Feed{{x, rows}}, Params: centres.Params(), Loss: b.Sum(b.Column(nearest, 1))}
+}
+
+// Rows are assigned in blocks of this many, which fill the kernels' tiles and can be shared between cores.
+const lloydBlock = 960
+
+// lloyd is the [Trainer] of batch k-means. Its graph finds the winners of a block of rows and sums the rows by winner.
+type lloyd struct {
+	machine                               graph.Machine
+	centres, rows                         graph.Matrix // outside the machine
+	x, present, weights, totals, nearests graph.Matrix // inside it
+
+	tolerance   float64
+	assignments []int
+	distances   []float64
+	inertia     float64
+	moved       int // the rows that changed sides in the last pass
+}
+
+func newLloyd(runtime graph.Runtime, centres *layers.Competitive, rows graph.Matrix, tolerance float64) (*lloyd, error) {
+	b, block := runtime.Builder(), min(lloydBlock, rows.Rows)
+	weights := b.Variable(centres.Weights)
+	x, present, totals := b.Input("x", block, rows.Cols), b.Input("present", block, 1), b.Input("totals", centres.Units(), rows.Cols+1)
+	nearest := b.Nearest(centres.Apply(b, x), 1)
+	winnerOrNone := b.Sub(b.Mul(b.Add(b.Column(nearest, 0), b.Const(1)), present), b.Const(1))
+	b.Update(totals, b.Tally(totals, winnerOrNone, x))
+	machine, err := runtime.Machine(b, nearest)
+	if err != nil {
+		return nil, err
+	}
+	at := machine.Matrix
+	return &lloyd{
+		machine: machine, centres: centres.Weights.Matrix(), rows: rows,
+		x: at(x), present: at(present), weights: at(weights), totals: at(totals), nearests: at(nearest),
+		tolerance: tolerance, assignments: make([]int, rows.Rows), distances: make([]float64, rows.Rows), inertia: -1,
+	}, nil
+}
+
+// Epoch implements [Trainer]. When it has converged, the assignments are those of the final centres.
+func (l *lloyd) Epoch(ctx context.Context) (float64, error) {
+	before := l.inertia
+	if err := l.assign(ctx); err != nil {
+		return 0, err
+	}
+	loss := l.inertia / float64(l.rows.Rows)
+	if before >= 0 && (l.moved == 0 || l.tolerance > 0 && before-l.inertia <= l.tolerance*before) {
+		return loss, ErrConverged
+	}
+	for unit := range l.centres.Cols {
+		source, row, count := l.totals, unit, l.totals.At(unit, l.rows.Cols)
+		if count == 0 {
+			source, row, count = l.rows, l.takeFarthest(), 1
+		}
+		for input := range l.centres.Rows {
+			l.centres.Set(input, unit, source.At(row, input)/count)
+		}
+	}
+	return loss, nil
+}
+
+// Flush implements [Trainer]. Epoch has already moved the layer's centres.
+func (l *lloyd) Flush() error { return nil }
+
+// assign finds each row's nearest centre, and each centre's sum of rows.
+func (l *lloyd) assign(ctx context.Context) error {
+	l.weights.CopyFrom(l.centres)
+	l.totals.Fill(0)
+	l.present.Fill(1)
+	l.inertia, l.moved = 0, 0
+	for start := 0; start < l.rows.Rows; start += l.x.Rows {
+		rows := min(l.x.Rows, l.rows.Rows-start)
+		l.x.CopyFrom(l.rows.Block(start, 0, rows, l.rows.Cols))
+		l.present.Block(rows, 0, l.x.Rows-rows, 1).Fill(0)
+		if err := cmp.Or(ctx.Err(), l.machine.Run()); err != nil {
+			return err
+		}
+		for i := range rows {
+			winner, distance := int(l.nearests.At(i, 0)), l.nearests.At(i, 1)
+			if winner != l.assignments[start+i] {
+				l.moved++
+			}
+			l.assignments[start+i], l.distances[start+i] = winner, distance
+			l.inertia += distance
+		}
+	}
+	return nil
+}
+
+// takeFarthest returns the row that lies farthest from its centre, for an empty cluster to start again from.
+func (l *lloyd) takeFarthest() int {
+	farthest := 0
+	for row, distance := range l.distances {
+		if distance > l.distances[farthest] {
+			farthest = row
+		}
+	}
+	l.distances[farthest] = 0
+	return farthest
+}

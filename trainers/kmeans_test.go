@@ -1,0 +1,72 @@
+package trainers_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/trainers"
+)
+
+// threeBlobs returns rows around (0, 0), (10, −10) and (20, −20) in turn, and the mean first input of each blob.
+func threeBlobs(rows int) (graph.Matrix, [3]float64) {
+	random, x := rand.New(rand.NewPCG(1, 1)), graph.ViewSlice(make([]float64, 2*rows), rows, 2)
+	var means [3]float64
+	for i := range rows {
+		x.WriteRow(i, []float64{float64(i%3*10) + random.NormFloat64(), float64(-i%3*10) + random.NormFloat64()})
+		means[i%3] += 3 * x.At(i, 0) / float64(rows)
+	}
+	return x, means
+}
+
+func TestKMeansFindsTheMeansOfBlobs(t *testing.T) {
+	for name, c := range map[string]struct {
+		kmeans    trainers.KMeans
+		runtime   graph.Runtime
+		rows      int
+		tolerance float64
+	}{
+		"batch, with a short last block": {trainers.KMeans{Clusters: 3}, graph.Runtime{}, 999, 1e-12},
+		"batch in float32":               {trainers.KMeans{Clusters: 3}, graph.Runtime{Float32: true}, 99, 1e-4},
+		"batch on the tape":              {trainers.KMeans{Clusters: 3}, graph.Runtime{Tape: true}, 99, 1e-12},
+		"online":                         {trainers.KMeans{Clusters: 3, Online: true, Epochs: 2}, graph.Runtime{}, 99, 1e-12},
+		"online at a fixed rate":         {trainers.KMeans{Clusters: 3, Online: true, Epochs: 3, Rate: 0.05}, graph.Runtime{Tape: true}, 99, 0.3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			x, means := threeBlobs(c.rows)
+			found, err := c.kmeans.Fit(t.Context(), c.runtime, x, rand.New(rand.NewPCG(2, 2)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for row, centre := range found.Assignments {
+				if got := found.Centres.Position(centre)[0]; math.Abs(got-means[row%3]) > c.tolerance {
+					t.Fatalf("row %d has a centre at %v, want %v", row, got, means[row%3])
+				}
+			}
+			if perRow := found.Inertia / float64(c.rows); perRow < 1.5 || perRow > 2.5 {
+				t.Errorf("the inertia is %v a row, want about 2", perRow)
+			}
+		})
+	}
+}
+
+func TestKMeansRefillsEmptyClusters(t *testing.T) {
+	x := graph.ViewSlice(append(make([]float64, 50), 5, 9), 52, 1)
+	found, err := trainers.KMeans{Clusters: 3, RandomStart: true}.Fit(t.Context(), graph.Runtime{}, x, rand.New(rand.NewPCG(1, 1)))
+	if slices.Sort(found.Sizes); err != nil || !slices.Equal(found.Sizes, []int{1, 1, 50}) || found.Inertia != 0 {
+		t.Errorf("sizes %v, inertia %v, error %v", found.Sizes, found.Inertia, err)
+	}
+}
+
+func TestKMeansWithMoreClustersThanDistinctRows(t *testing.T) {
+	x := graph.ViewSlice([]float64{1, 1, 2, 2}, 4, 1)
+	found, err := trainers.KMeans{Clusters: 4}.Fit(t.Context(), graph.Runtime{}, x, rand.New(rand.NewPCG(1, 1)))
+	if err != nil || found.Inertia != 0 || found.Result.Stop != trainers.StopConverged {
+		t.Errorf("got %+v, %v", found, err)
+	}
+	if _, err := (trainers.KMeans{Clusters: 5}).Fit(t.Context(), graph.Runtime{}, x, rand.New(rand.NewPCG(1, 1))); err == nil {
+		t.Error("5 clusters of 4 rows were accepted")
+	}
+}

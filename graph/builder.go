@@ -93,6 +93,20 @@ func (b *Builder) Const(value float64) *Node {
 	return b.graph.AddNode(gorgonia.NewConstant(b.number(value)))
 }
 
+// Constant adds a rows×cols matrix that never changes, with the given values in row order, or zeros if there are none.
+func (b *Builder) Constant(name string, rows, cols int, values []float64) *Node {
+	if rows < 1 || cols < 1 {
+		return b.Fail(fmt.Errorf("%s cannot be %d×%d", name, rows, cols))
+	}
+	return b.bound(NewParam(name, rows, cols, values...))
+}
+
+// bound adds a leaf that starts with the values of p.
+func (b *Builder) bound(p *Param) *Node {
+	value := p.Matrix().Dense(b.dtype)
+	return gorgonia.NewMatrix(b.graph, b.dtype, gorgonia.WithShape(value.Shape()...), b.named(p.Name), gorgonia.WithValue(value))
+}
+
 func (b *Builder) number(value float64) any {
 	if b.dtype == tensor.Float32 {
 		return float32(value)
@@ -107,8 +121,7 @@ func (b *Builder) Param(p *Param) *Node {
 		return b.Fail(errors.New("a layer has no weights"))
 	}
 	if b.params[p] == nil {
-		value := p.Matrix().Dense(b.dtype)
-		b.params[p] = gorgonia.NewMatrix(b.graph, b.dtype, gorgonia.WithShape(value.Shape()...), b.named(p.Name), gorgonia.WithValue(value))
+		b.params[p] = b.bound(p)
 		if b.Training {
 			b.feed(b.params[p])
 		}

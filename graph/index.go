@@ -41,3 +41,22 @@ func bindLookup(out Matrix, in []Matrix) func() {
 		}
 	}
 }
+
+// IndexWhere returns index where condition is 1, and −1, which names nothing, where it is 0.
+func (b *Builder) IndexWhere(condition, index *Node) *Node {
+	return b.Sub(b.Mul(condition, b.Add(index, b.Const(1))), b.Const(1))
+}
+
+// IndexColumn returns the indices as a column.
+func IndexColumn(indices []int) Matrix {
+	values := make([]float64, len(indices))
+	for i, index := range indices {
+		values[i] = float64(index)
+	}
+	return ViewSlice(values, len(values), 1)
+}
+
+// Indices adds a constant column of indices, such as the class of each unit.
+func (b *Builder) Indices(name string, indices []int) *Node {
+	return b.Constant(name, len(indices), 1, Data[float64](IndexColumn(indices)))
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash"
 	"hash/fnv"
+	"slices"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
@@ -25,6 +26,8 @@ type op struct {
 	rowWise bool
 	// gradient, when there is one, turns the gradient of the result into that of each input.
 	gradient func(b *Builder, in []*Node, out, grad *Node) []*Node
+	// fixed lists the inputs, such as indices, that have no gradient all the same.
+	fixed []int
 
 	dtype  tensor.Dtype
 	inputs []hm.Type
@@ -78,7 +81,7 @@ func (o *op) InferShape(...gorgonia.DimSizer) (tensor.Shape, error) {
 func (o *op) DiffWRT(inputs int) []bool {
 	differentiable := make([]bool, inputs)
 	for i := range differentiable {
-		differentiable[i] = o.gradient != nil
+		differentiable[i] = o.gradient != nil && !slices.Contains(o.fixed, i)
 	}
 	return differentiable
 }

@@ -13,6 +13,7 @@ type Metric string
 const (
 	Euclidean Metric = "euclidean"
 	Manhattan Metric = "manhattan"
+	Cosine    Metric = "cosine" // 1 − the cosine of the angle between row and unit
 )
 
 // Competitive is a layer whose units compete for each row: the nearest wins.
@@ -48,12 +49,65 @@ func (c *Competitive) Position(unit int) []float64 {
 	return position
 }
 
+// Positions returns a copy of every unit's weights.
+func (c *Competitive) Positions() [][]float64 {
+	positions := make([][]float64, c.Units())
+	for unit := range positions {
+		positions[unit] = c.Position(unit)
+	}
+	return positions
+}
+
 // Apply implements [Layer]. It gives the distance from each row to each unit; a Euclidean one is squared.
 func (c *Competitive) Apply(b *graph.Builder, x *graph.Node) *graph.Node {
-	if c.Metric != "" && c.Metric != Euclidean && c.Metric != Manhattan {
-		return b.Fail(fmt.Errorf("unknown metric %q", c.Metric))
+	w, metric := b.Param(c.Weights), graph.Metric{Manhattan: c.Metric == Manhattan, SkipBlanks: c.SkipBlanks}
+	switch c.Metric {
+	case "", Euclidean, Manhattan:
+		return b.Distances(x, w, metric)
+	case Cosine:
+		// Between vectors of length 1/√2, the squared distance is 1 − cos.
+		shrink := func(v, squaredLength *graph.Node) *graph.Node {
+			return b.Div(v, b.Sqrt(b.Add(b.Scale(2, squaredLength), b.Const(tiny))))
+		}
+		return b.Distances(shrink(x, c.squaredLengths(b, x)), shrink(w, b.ColumnSums(b.Square(w))), metric)
 	}
-	return b.Distances(x, b.Param(c.Weights), graph.Metric{Manhattan: c.Metric == Manhattan, SkipBlanks: c.SkipBlanks})
+	return b.Fail(fmt.Errorf("unknown metric %q", c.Metric))
+}
+
+// tiny keeps 0 from being divided by 0, in either precision.
+const tiny = 1e-35
+
+// squaredLengths returns each row's squared distance from the origin.
+func (c *Competitive) squaredLengths(b *graph.Builder, x *graph.Node) *graph.Node {
+	_, inputs := graph.Dims(x)
+	return b.Distances(x, b.Constant("origin", inputs, 1, nil), graph.Metric{SkipBlanks: c.SkipBlanks})
+}
+
+// Euclidean reports whether the metric is the Euclidean one.
+func (c *Competitive) Euclidean() bool { return c.Metric == "" || c.Metric == Euclidean }
+
+// Gap returns the Euclidean distance, whatever the metric, from each row to the unit that came first in nearest,
+// which is a result of [graph.Builder.Nearest] on the layer's output.
+func (c *Competitive) Gap(b *graph.Builder, x, nearest *graph.Node) *graph.Node {
+	if c.Euclidean() {
+		return b.Sqrt(b.Column(nearest, 1))
+	}
+	winners := b.Lookup(b.Column(nearest, 0), b.Transpose(b.Param(c.Weights)))
+	return b.Sqrt(c.squaredLengths(b, b.Sub(x, winners)))
+}
+
+// Winners returns the index of each row's nearest unit and the Euclidean distance to it, in the way that is
+// fastest for many rows: as the least ‖w‖²/2 − x·w, which is one product. That form cancels far from zero,
+// so rows and units are measured from centre, a row near the middle of the data.
+func (c *Competitive) Winners(b *graph.Builder, x, centre *graph.Node) (unit, gap *graph.Node) {
+	if !c.Euclidean() || c.SkipBlanks {
+		nearest := b.Nearest(c.Apply(b, x), 1)
+		return b.Column(nearest, 0), c.Gap(b, x, nearest)
+	}
+	x, opposite := b.Sub(x, centre), b.Sub(b.Transpose(centre), b.Param(c.Weights))
+	nearest := b.Nearest(b.Add(b.MatMul(x, opposite), b.Scale(0.5, b.ColumnSums(b.Square(opposite)))), 1)
+	squared := b.Add(b.RowSums(b.Square(x)), b.Scale(2, b.Column(nearest, 1)))
+	return b.Column(nearest, 0), b.Sqrt(b.Abs(squared))
 }
 
 // Params implements [Layer].

@@ -1,0 +1,57 @@
+package trainers_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/trainers"
+)
+
+func TestLVQ1FollowsFausett(t *testing.T) {
+	for _, runtime := range bothEngines {
+		layer := layers.NewCompetitive(stack([][]float64{{1, 1, 0, 0}, {0, 0, 0, 1}}))
+		l := trainers.LVQ{Layer: layer, Classes: []int{0, 1}, Rate: trainers.Span{From: .1, To: .1}, Epochs: 1}
+		trainer, err := l.Trainer(runtime, stack([][]float64{{0, 0, 1, 1}, {1, 0, 0, 0}, {0, 1, 1, 0}}), []int{1, 0, 1}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectUnits(t, trainer, 1, layer, [][]float64{{1.1, .89, -.1, 0}, {0, 0, .1, 1}}, 1e-12)
+	}
+}
+
+func TestLVQFollowsRClass(t *testing.T) {
+	var recorded struct {
+		Rows                 [][]float64
+		Labels, First, Order []int
+		Prototypes           map[string][][]float64
+	}
+	readRecording(t, "class.json", &recorded)
+	examples := func(indices []int) (x graph.Matrix, labels []int) {
+		var rows [][]float64
+		for _, i := range indices {
+			rows, labels = append(rows, recorded.Rows[i]), append(labels, recorded.Labels[i])
+		}
+		return stack(rows), labels
+	}
+	start, classes := examples(recorded.First)
+	x, labels := examples(recorded.Order)
+	for name, l := range map[string]trainers.LVQ{
+		"lvq1":  {Rate: trainers.Span{From: .1}},
+		"olvq1": {Rate: trainers.Span{From: .3}, Optimised: true},
+		"lvq2":  {Rate: trainers.Span{From: .1}, Rule: graph.LVQRule{Window: .3}},
+		"lvq3":  {Rate: trainers.Span{From: .1}, Rule: graph.LVQRule{Window: .3, Epsilon: .1}},
+	} {
+		for _, runtime := range bothEngines {
+			t.Run(fmt.Sprint(name, runtime), func(t *testing.T) {
+				l.Layer, l.Classes, l.Epochs = layers.NewCompetitive(start), classes, 1
+				trainer, err := l.Trainer(runtime, x, labels, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				expectUnits(t, trainer, 1, l.Layer, recorded.Prototypes[name], 1e-9)
+			})
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package table
+
+import (
+	"regexp"
+	"strings"
+)
+
+// idName matches id, ID, patient_id, "Patient ID" and PassengerId, but not acid or GRID.
+var idName = regexp.MustCompile(`(^|[ ._-])(?i:id)$|[a-z]I[dD]$`)
+
+// whyID says why the column names its rows, or returns "" if it describes them.
+func (c *Column) whyID() string {
+	switch {
+	case c.Kind == Date:
+		return "it holds dates"
+	case c.countsRows():
+		return "it counts the rows"
+	case c.rowNames && c.repeats(0) == 0:
+		return "it holds the rows' names"
+	case c.Kind == Number && (idName.MatchString(c.Name) || c.zeroPadded()) && c.repeats(0) == 0:
+		return "it gives each row a code of its own"
+	case c.Kind != Text:
+		return ""
+	}
+	// A name that comes twice does not make categories of the rest.
+	switch allowed := c.Len() / 10; c.repeats(allowed) {
+	case 0:
+		return "its values all differ"
+	case allowed + 1:
+		return ""
+	default:
+		return "nearly all its values differ"
+	}
+}
+
+// rankAsInput orders IDs by how much a model could learn from them, the most first.
+func (c *Column) rankAsInput() int {
+	if c.rowNames {
+		return 3
+	}
+	return map[Kind]int{Number: 0, Date: 1, Text: 2}[c.Kind]
+}
+
+func (c *Column) countsRows() bool {
+	if c.Kind != Number || c.Len() < 3 || c.Float(0) != 0 && c.Float(0) != 1 {
+		return false
+	}
+	for row, first := 1, c.Float(0); row < c.Len(); row++ {
+		if c.Float(row) != first+float64(row) {
+			return false
+		}
+	}
+	return true
+}
+
+// zeroPadded reports whether the column has a code such as 007.
+func (c *Column) zeroPadded() bool {
+	for word := range c.cells.Words() {
+		if len(word.Text) > 2 && word.Text[0] == '0' && strings.Trim(word.Text, "0123456789") == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// repeats counts the rows whose text came before, and gives up at allowed+1. So does a column that is mostly blank.
+func (c *Column) repeats(allowed int) int {
+	seen, repeats := map[string]struct{}{}, 0
+	for row := 0; row < c.Len() && repeats <= allowed; row++ {
+		if !c.Missing(row) {
+			before := len(seen)
+			seen[c.Text(row)] = struct{}{}
+			repeats += 1 - (len(seen) - before)
+		}
+	}
+	if len(seen) < min(3, (c.Len()+1)/2) || len(seen) == 0 {
+		return allowed + 1
+	}
+	return repeats
+}
+
+func (c *Column) empty() bool {
+	for row := range c.Len() {
+		if !c.Missing(row) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,75 @@
+// Package cells stores the cells of a column compactly, and gives back both their values and their text.
+package cells
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Cell is a float64 or, in the bits that a NaN leaves free, a payload and a tag.
+// A tag below wordTag makes the payload a decimal's digits, with that many after the mark, so 1.50 stays 1.50.
+// With wordTag the payload is an index into the words of the cell's chunk.
+type Cell uint64
+
+const (
+	boxed   = 0xFFF8 << 48
+	tagBits = 4
+	tagMask = 1<<tagBits - 1
+	wordTag = tagMask
+	bias    = 1 << 46 // keeps the payload positive, and so cells in the order of their payloads
+
+	// MaxDigits is the number of digits that always fit in a decimal.
+	MaxDigits = 13
+)
+
+var powersOfTen = [wordTag + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
+
+// Decimal returns the cell for digits / 10^places. There must be no more than MaxDigits.
+func Decimal(digits int64, places int) Cell {
+	return boxed | Cell(digits+bias)<<tagBits | Cell(places)
+}
+
+// Float returns the cell for a finite number.
+func Float(x float64) Cell { return Cell(math.Float64bits(x)) }
+
+// WordAt returns the cell that stands for a chunk's word.
+func WordAt(index int) Cell { return Decimal(int64(index), wordTag) }
+
+func (c Cell) payload() int64 { return int64(c&^boxed>>tagBits) - bias }
+
+// IsWord reports whether the cell stands for a word.
+func (c Cell) IsWord() bool { return c&(boxed|tagMask) == boxed|wordTag }
+
+// number returns the value of a cell that is not a word. Both operands are exact, so the quotient is correctly rounded.
+func (c Cell) number() float64 {
+	if c < boxed {
+		return math.Float64frombits(uint64(c))
+	}
+	return float64(c.payload()) / powersOfTen[c&tagMask]
+}
+
+// text spells a cell that is not a word.
+func (c Cell) text(mark byte) string {
+	text := ""
+	if c >= boxed {
+		text = strconv.FormatFloat(c.number(), 'f', int(c&tagMask), 64)
+	} else {
+		text = Format(c.number())
+	}
+	if mark == ',' {
+		return strings.Replace(text, ".", ",", 1)
+	}
+	return text
+}
+
+// Format spells x with the fewest digits that give it back, and an exponent only if it is very large or small.
+func Format(x float64) string { return string(Append(make([]byte, 0, 32), x)) }
+
+// Append appends Format(x) to text.
+func Append(text []byte, x float64) []byte {
+	if size := math.Abs(x); size != 0 && (size < 1e-5 || size >= 1e16) {
+		return strconv.AppendFloat(text, x, 'g', -1, 64)
+	}
+	return strconv.AppendFloat(text, x, 'f', -1, 64)
+}

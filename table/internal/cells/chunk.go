@@ -1,0 +1,81 @@
+package cells
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// A Word is a cell that is kept as text: a name, a blank, a date, or a number such as 007 or $1,200.
+type Word struct {
+	Text    string
+	Value   float64 // NaN unless the text is a number or a date
+	Missing bool
+}
+
+// A Chunk holds a run of one column's cells, each as its distance from the least, in as few bytes as they need.
+type Chunk struct {
+	Words []Word
+	data  []byte
+	base  Cell
+	rows  int32
+	width uint8 // bytes for each cell
+	shift uint8 // low bits that all the cells share
+}
+
+// Pack makes a chunk of every stride-th cell, from the first.
+func Pack(cells []Cell, stride int, words []Word) Chunk {
+	if len(cells) == 0 {
+		return Chunk{}
+	}
+	least, most, differing := cells[0], cells[0], Cell(0)
+	for i := 0; i < len(cells); i += stride {
+		least, most, differing = min(least, cells[i]), max(most, cells[i]), differing|(cells[i]^cells[0])
+	}
+	c := Chunk{Words: words, base: least, rows: int32((len(cells) + stride - 1) / stride), width: 1}
+	c.shift = uint8(bits.TrailingZeros64(uint64(differing)) % 64)
+	for int(c.width)*8 < bits.Len64(uint64(most-least)>>c.shift) {
+		c.width *= 2
+	}
+	c.data = make([]byte, c.Len()*int(c.width))
+	for row := range c.Len() {
+		switch offset := (cells[row*stride] - least) >> (c.shift % 64); c.width {
+		case 1:
+			c.data[row] = byte(offset)
+		case 2:
+			binary.LittleEndian.PutUint16(c.data[2*row:], uint16(offset))
+		case 4:
+			binary.LittleEndian.PutUint32(c.data[4*row:], uint32(offset))
+		default:
+			binary.LittleEndian.PutUint64(c.data[8*row:], uint64(offset))
+		}
+	}
+	return c
+}
+
+// Len returns the number of cells.
+func (c *Chunk) Len() int { return int(c.rows) }
+
+// Bytes returns about how much memory the chunk takes.
+func (c *Chunk) Bytes() int { return 64 + len(c.data) + 48*len(c.Words) }
+
+func (c *Chunk) at(row int) Cell {
+	var offset Cell
+	switch c.width {
+	case 1:
+		offset = Cell(c.data[row])
+	case 2:
+		offset = Cell(binary.LittleEndian.Uint16(c.data[2*row:]))
+	case 4:
+		offset = Cell(binary.LittleEndian.Uint32(c.data[4*row:]))
+	default:
+		offset = Cell(binary.LittleEndian.Uint64(c.data[8*row:]))
+	}
+	return c.base + offset<<(c.shift%64)
+}
+
+func (c *Chunk) value(cell Cell) float64 {
+	if cell.IsWord() {
+		return c.Words[cell.payload()].Value
+	}
+	return cell.number()
+}

@@ -1,0 +1,212 @@
+package spell
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Order is where the day stands in a date such as 01/02/2020.
+type Order int
+
+// The orders.
+const (
+	UnknownOrder Order = iota
+	DayFirst
+	MonthFirst
+)
+
+var (
+	clock   = regexp.MustCompile(`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$`)
+	period  = regexp.MustCompile(`(?i)^(?:(\d{4})[ :/.-]?([QMW])(\d\d?)|(Q)(\d)[ /-]?(\d{4}))$`)
+	tokens  = regexp.MustCompile(`\d+|\pL+`)
+	between = regexp.MustCompile(`^[\pL\d][\pL\d ,./-]*$`)
+)
+
+// months maps the first three letters of a month's name, in several languages, to its number.
+var months = func() map[string]int {
+	numbers := map[string]int{}
+	for i, names := range []string{
+		"jan january januar januari janvier janv ene enero janeiro gen gennaio", "feb february februar februari février févr fév febrero fev fevereiro febbraio",
+		"mar march mär märz mrz maret maart mrt mars marzo março", "apr april avr avril abr abril aprile", "may mai mei mayo maio mag maggio",
+		"jun june juni juin junio junho giu giugno", "jul july juli juil juillet julio julho lug luglio", "aug august agu ags agt agustus augustus août ago agosto",
+		"sep sept september septembre septiembre set setembro settembre", "oct october okt oktober octobre octubre out outubro ott ottobre",
+		"nov november novembre noviembre novembro", "dec december dez dezember des desember déc décembre dic diciembre dezembro dicembre",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			numbers[name] = i + 1
+		}
+	}
+	return numbers
+}()
+
+// IsDate reports whether text is a date in either order.
+func IsDate(text string) bool {
+	_, ok := Date(text, DayFirst)
+	if !ok {
+		_, ok = Date(text, MonthFirst)
+	}
+	return ok
+}
+
+// Date reads a day, week, month or quarter, perhaps with a time of day. The result is in UTC.
+func Date(text string, order Order) (time.Time, bool) {
+	if len(text) < 6 || len(text) > 48 || !strings.ContainsAny(text, digits) {
+		return time.Time{}, false
+	}
+	if text[4] == '-' { // the commonest forms, several times as fast
+		for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339} {
+			if len(text) == len(layout) || layout == time.RFC3339 {
+				if date, err := time.Parse(layout, text); err == nil {
+					return date.UTC(), true
+				}
+			}
+		}
+	}
+	text, sinceMidnight, ok := cutClock(text)
+	if m := period.FindStringSubmatch(text); m != nil {
+		return startOfPeriod(atoi(m[1]+m[6]), strings.ToUpper(m[2]+m[4]), atoi(m[3]+m[5]))
+	}
+	if !ok || !between.MatchString(text) {
+		return time.Time{}, false
+	}
+	year, month, day := calendar(text, order)
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return date.Add(sinceMidnight), year >= 1000 && year < 3000 && int(date.Month()) == month && date.Day() == day
+}
+
+func cutClock(text string) (date string, sinceMidnight time.Duration, ok bool) {
+	if !strings.Contains(text, ":") {
+		return text, 0, true
+	}
+	m := clock.FindStringSubmatch(text)
+	if m == nil {
+		return text, 0, true
+	}
+	hour, minute, zoneMinutes := atoi(m[1]), atoi(m[2]), atoi(m[6])
+	second, _ := strconv.ParseFloat(strings.Replace(m[3], ",", ".", 1), 64)
+	if m[4] != "" {
+		hour %= 12
+	}
+	if strings.EqualFold(m[4], "PM") {
+		hour += 12
+	}
+	if strings.HasPrefix(m[5], "-") {
+		zoneMinutes = -zoneMinutes
+	}
+	minutes := 60*(hour-atoi(m[5])) + minute - zoneMinutes
+	sinceMidnight = time.Duration(minutes)*time.Minute + time.Duration(second*1e3+0.5)*time.Millisecond
+	return strings.TrimSuffix(text, m[0]), sinceMidnight, hour <= 24 && minute < 60 && second < 61
+}
+
+func startOfPeriod(year int, unit string, n int) (time.Time, bool) {
+	switch unit {
+	case "Q":
+		return time.Date(year, time.Month(3*n-2), 1, 0, 0, 0, 0, time.UTC), n >= 1 && n <= 4
+	case "M":
+		return time.Date(year, time.Month(n), 1, 0, 0, 0, 0, time.UTC), n >= 1 && n <= 12
+	}
+	fourth := time.Date(year, time.January, 4, 0, 0, 0, 0, time.UTC) // it is always in ISO week 1
+	return fourth.AddDate(0, 0, 7*(n-1)-(int(fourth.Weekday())+6)%7), n >= 1 && n <= 53
+}
+
+var weekday = regexp.MustCompile(`(?i)^(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?$`)
+
+// calendar picks the year, month and day out of text. The year is 0 if there are none.
+func calendar(text string, order Order) (year, month, day int) {
+	var numbers []string
+	for _, token := range tokens.FindAllString(text, 8) {
+		switch name := strings.ToLower(token); {
+		case allDigits(token):
+			numbers = append(numbers, token)
+		case month == 0 && months[name] > 0:
+			month = months[name]
+		case !weekday.MatchString(name) && !strings.Contains(" st nd rd th de ", " "+name+" "):
+			return 0, 0, 0
+		}
+	}
+	if month == 0 {
+		return numeric(text, numbers, order)
+	}
+	switch {
+	case len(numbers) == 1:
+		return fullYear(numbers[0]), month, 1
+	case len(numbers) == 2 && len(numbers[0]) == 4:
+		return atoi(numbers[0]), month, atoi(numbers[1])
+	case len(numbers) == 2:
+		return fullYear(numbers[1]), month, atoi(numbers[0])
+	}
+	return 0, 0, 0
+}
+
+// numeric is calendar for a date whose month is a number.
+func numeric(text string, numbers []string, order Order) (year, month, day int) {
+	switch {
+	case len(numbers) == 2 && !strings.ContainsAny(text, "-/") && !(len(text) == 7 && text[2] == '.'): // a decimal number
+	case len(numbers) == 2 && len(numbers[0]) == 4:
+		return atoi(numbers[0]), atoi(numbers[1]), 1
+	case len(numbers) == 2 && len(numbers[1]) == 4:
+		return atoi(numbers[1]), atoi(numbers[0]), 1
+	case len(numbers) != 3 || !strings.ContainsAny(text, "-/."):
+	case len(numbers[0]) == 4:
+		return atoi(numbers[0]), atoi(numbers[1]), atoi(numbers[2])
+	case order == MonthFirst:
+		return fullYear(numbers[2]), atoi(numbers[0]), atoi(numbers[1])
+	default:
+		return fullYear(numbers[2]), atoi(numbers[1]), atoi(numbers[0])
+	}
+	return 0, 0, 0
+}
+
+// fullYear takes a year of two digits to lie between 1930 and 2029, as spreadsheets do.
+func fullYear(text string) int {
+	if len(text) == 2 {
+		return 1930 + (atoi(text)+70)%100
+	}
+	return atoi(text)
+}
+
+func atoi(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+// OrderVotes gathers what a column's dates say about their order.
+type OrderVotes struct {
+	dayFirst, monthFirst int    // dates that can only be read that way
+	example              string // the first that reads differently in the two orders
+	days                 [2]map[int]bool
+}
+
+// Add counts a cell.
+func (v *OrderVotes) Add(text string) {
+	if len(text) > 4 && allDigits(text[:4]) || v.dayFirst+v.monthFirst > 100 {
+		return
+	}
+	a, dayFirst := Date(text, DayFirst)
+	b, monthFirst := Date(text, MonthFirst)
+	switch {
+	case dayFirst && !monthFirst:
+		v.dayFirst++
+	case monthFirst && !dayFirst:
+		v.monthFirst++
+	case dayFirst && !a.Equal(b):
+		if v.example == "" {
+			v.example, v.days = text, [2]map[int]bool{{}, {}}
+		}
+		v.days[0][a.Day()], v.days[1][b.Day()] = true, true
+	}
+}
+
+// Order returns the order that the dates have or, if they do not show it, one that could be read either way.
+// Dates with dots have the day first everywhere. So do 01/01, 01/02 … 01/12 and on into another year, which are the starts of months.
+func (v *OrderVotes) Order() (order Order, doubtful string) {
+	switch {
+	case v.monthFirst > v.dayFirst:
+		return MonthFirst, ""
+	case v.dayFirst > 0 || strings.Count(v.example, ".") >= 2:
+		return DayFirst, ""
+	}
+	return UnknownOrder, v.example
+}

@@ -1,0 +1,141 @@
+// Package spell reads numbers, dates and missing values in the ways that people write them.
+package spell
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Missing reports whether text is one of the usual ways to write that there is no value.
+func Missing(text string) bool {
+	switch text {
+	case "", "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT", "?", "#N/A", "#NA", "#NV", "#N/B", "#N/D", "#NULL!",
+		"NULL", "null", "Null", `\N`, ".", "..", "...", "…":
+		return true
+	}
+	return false
+}
+
+// Placeholder reports whether text stands for a missing value among numbers, although among words it may be a category.
+func Placeholder(text string) bool {
+	switch text {
+	case "-", "--", "–", "—", "−", ":", "None", "na", "missing":
+		return true
+	}
+	return false
+}
+
+// Trim removes the spaces around a cell, also those that cannot be seen.
+func Trim(text string) string {
+	if n := len(text); n == 0 || text[0] > ' ' && text[0] < utf8.RuneSelf && text[n-1] > ' ' && text[n-1] < utf8.RuneSelf {
+		return text
+	}
+	return strings.TrimFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' || r == '\u200E' || r == '\u200F'
+	})
+}
+
+// Number returns the value of text with that decimal mark, '.' or ',', or NaN if it is not a finite number.
+// It takes thousands separators, a currency or percent sign (12% is 12), any minus sign and an accountant's brackets.
+func Number(text string, mark byte) float64 {
+	if !strings.ContainsAny(text, digits) {
+		return math.NaN()
+	}
+	body, negative := undress(text)
+	var exponent string
+	if i := strings.IndexAny(body, "eE"); i >= 0 {
+		body, exponent = body[:i], "e"+strings.Replace(body[i+1:], "−", "-", 1)
+	}
+	whole, fraction, _ := strings.Cut(body, string(mark))
+	whole, ok := ungroup(whole)
+	if !ok || !allDigits(fraction) || strings.Contains(exponent, "_") {
+		return math.NaN()
+	}
+	x, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	if negative {
+		return -x
+	}
+	return x
+}
+
+const digits = "0123456789"
+
+func allDigits(text string) bool {
+	for i := range len(text) {
+		if text[i]-'0' > 9 {
+			return false
+		}
+	}
+	return true
+}
+
+var currencies = []string{"US$", "R$", "A$", "C$", "Rp.", "Rp", "Rs.", "Rs", "USD", "EUR", "GBP", "CHF", "IDR", "kr.", "kr", "zł"}
+
+// undress takes the sign, the brackets and one currency or percent sign off a number.
+func undress(text string) (body string, negative bool) {
+	if len(text) > 4 && text[:2] == `="` && text[len(text)-1] == '"' { // how exports keep a spreadsheet from touching a cell
+		text = text[2 : len(text)-1]
+	}
+	text, negative = cutSign(strings.TrimPrefix(text, "'"))
+	body = cutUnit(text)
+	if !negative {
+		if body, negative = cutSign(body); len(body) == len(text) {
+			body = text
+		} else if len(body) < len(text) && negative {
+			body = cutUnit(body)
+		}
+	}
+	return body, negative
+}
+
+func cutSign(text string) (rest string, negative bool) {
+	if n := len(text); n > 2 && text[0] == '(' && text[n-1] == ')' {
+		return Trim(text[1 : n-1]), true
+	}
+	switch sign, size := utf8.DecodeRuneInString(text); sign {
+	case '-', '−', '–', '‐', '‑':
+		return Trim(text[size:]), true
+	case '+':
+		return Trim(text[size:]), false
+	}
+	return text, false
+}
+
+func cutUnit(text string) string {
+	if n := len(text); n == 0 || text[0]-'0' <= 9 && text[n-1]-'0' <= 9 {
+		return text
+	}
+	for _, code := range currencies {
+		if rest := strings.TrimSuffix(strings.TrimPrefix(text, code), code); len(rest) < len(text) {
+			return Trim(rest)
+		}
+	}
+	return Trim(strings.TrimFunc(text, func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) }))
+}
+
+// ungroup takes the separators out of 1,234,567, 1.234.567, 1 234 567, 1'234'567 or the Indian 12,34,567.
+func ungroup(whole string) (plain string, ok bool) {
+	separator, _ := utf8.DecodeRuneInString(strings.TrimLeft(whole, digits))
+	if allDigits(whole) || !strings.ContainsRune(".,'’ \u00A0\u2009\u202F", separator) {
+		return whole, allDigits(whole)
+	}
+	groups := strings.Split(whole, string(separator))
+	first, last, size := groups[0], groups[len(groups)-1], len(groups[1])
+	ok = first != "" && first[0] != '0' && len(first) <= size && len(last) == 3 && (size == 3 || size == 2 && separator == ',')
+	for _, group := range groups[1 : len(groups)-1] {
+		ok = ok && len(group) == size
+	}
+	plain = strings.Join(groups, "")
+	return plain, ok && allDigits(plain)
+}
+
+// IsNumber reports whether text is a number with either decimal mark.
+func IsNumber(text string) bool {
+	return !math.IsNaN(Number(text, '.')) || !math.IsNaN(Number(text, ','))
+}

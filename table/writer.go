@@ -1,0 +1,90 @@
+package table
+
+import (
+	"bufio"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gnn/gnn/table/internal/cells"
+)
+
+// Writer writes CSV, a cell at a time, that is safe to open in a spreadsheet or show on a terminal.
+type Writer struct {
+	out  *bufio.Writer
+	line []byte // the row so far, with a comma after each cell
+}
+
+// NewWriter returns a buffered writer. Call [Writer.Flush] at the end.
+func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w, 64<<10)} }
+
+// Text adds a cell of text. Control codes are spelled out, and what a spreadsheet would run as a formula gets
+// an apostrophe before it. Numbers such as -1 stay as they are.
+func (w *Writer) Text(text string) {
+	if text = Printable(text); isFormula(text) {
+		text = "'" + text
+	}
+	// A spreadsheet that splits at semicolons would find a new cell after one, were it not quoted.
+	if strings.ContainsAny(text, `",;`) {
+		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	w.line = append(append(w.line, text...), ',')
+}
+
+// isFormula reports whether text starts as a formula does, and has more after a sign than the makings of a number.
+func isFormula(text string) bool {
+	text = strings.TrimSpace(text)
+	for _, start := range []string{"=", "@", "＝", "＠", "＋", "－"} {
+		if strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	if len(text) < 2 || text[0] != '-' && text[0] != '+' {
+		return false
+	}
+	_, err := strconv.ParseFloat(text, 64)
+	return strings.Trim(text[1:], "0123456789.,%") != "" && (err != nil || !isDigit(text[len(text)-1]))
+}
+
+// Float adds a number with the fewest digits that give it back, or a blank for NaN.
+func (w *Writer) Float(x float64) {
+	if !math.IsNaN(x) {
+		w.line = cells.Append(w.line, x)
+	}
+	w.line = append(w.line, ',')
+}
+
+// Rounded adds a number with at most that many significant digits, or a blank for NaN. A whole part is never rounded to an exponent.
+func (w *Writer) Rounded(x float64, digits int) {
+	if size := math.Abs(x); math.IsNaN(x) || size >= math.Pow10(digits)-0.5 {
+		w.Float(math.Round(x))
+	} else {
+		w.line = append(strconv.AppendFloat(w.line, x, 'g', digits, 64), ',')
+	}
+}
+
+// Int adds a whole number.
+func (w *Writer) Int(n int) { w.line = append(strconv.AppendInt(w.line, int64(n), 10), ',') }
+
+// EndRow ends the row, and returns the first error that writing has met.
+func (w *Writer) EndRow() error {
+	if len(w.line) <= 1 { // readers pass over an empty line
+		w.line = append(w.line[:0], `"",`...)
+	}
+	w.line[len(w.line)-1] = '\n'
+	_, err := w.out.Write(w.line)
+	w.line = w.line[:0]
+	return err
+}
+
+// Write writes a row of text.
+func (w *Writer) Write(texts ...string) error {
+	for _, text := range texts {
+		w.Text(text)
+	}
+	return w.EndRow()
+}
+
+// Flush writes what is still buffered.
+func (w *Writer) Flush() error { return w.out.Flush() }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Write gives path the bytes that write produces. They go to a file beside it, which takes its place
@@ -51,6 +52,16 @@ func Check(path string, inputs ...string) error {
 	return err
 }
 
+// drafts holds the names of the files that are being written.
+var drafts sync.Map
+
+// Abandon removes the unfinished files of a process that is about to exit.
+func Abandon() {
+	for draft := range drafts.Range {
+		_ = os.Remove(draft.(string))
+	}
+}
+
 // open returns the file to write to, and the path at which it must end up.
 func open(path string) (file *os.File, target string, err error) {
 	existing, err := os.Stat(path)
@@ -73,6 +84,7 @@ func open(path string) (file *os.File, target string, err error) {
 		}
 	}
 	draft := filepath.Join(filepath.Dir(target), ".gnn-"+rand.Text()+".tmp")
+	drafts.Store(draft, nil)
 	if file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil && exists {
 		_ = file.Chmod(existing.Mode().Perm()) // some file systems have no modes
 	}
@@ -86,6 +98,7 @@ func discard(file *os.File, target string) {
 	_ = file.Close()
 	if file.Name() != target {
 		_ = os.Remove(file.Name())
+		drafts.Delete(file.Name())
 	}
 }
 

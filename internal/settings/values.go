@@ -53,7 +53,11 @@ func parse(v reflect.Value, text string) error {
 	case reflect.String:
 		v.SetString(text)
 	case reflect.Bool:
-		v.SetBool(text == "true")
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return Error("that is not true or false")
+		}
+		v.SetBool(on)
 	default:
 		number, err := strconv.ParseFloat(text, 64)
 		switch {

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/table"
+)
+
+type evaluation struct {
+	*session
+	compute model.Compute
+	reading readingFlags
+	format  formatFlags
+}
+
+func (s *session) eval() *cli.Command {
+	e := &evaluation{session: s}
+	return command{
+		name: "eval", usage: "score a model on labelled rows, beside the trivial baseline", args: "MODEL DATA",
+		examples: []string{"gnn eval iris.gnn iris.csv"},
+		flags:    []flagGroup{{"Computing", &e.compute}, e.reading.group(), {"Output", &e.format}},
+		action:   e.run,
+	}.build()
+}
+
+func (e *evaluation) run(c *cli.Context) error {
+	m, err := loadModel(c.Args().Get(0), e.compute)
+	if err != nil {
+		return err
+	}
+	t, err := e.readTable(c.Args().Get(1), e.reading.options(e.compute.Threads))
+	if err != nil {
+		return err
+	}
+	scores, err := m.Evaluate(t)
+	if err != nil {
+		return err
+	}
+	var review table.Review
+	if err := m.Preparation.Review(t, &review); err != nil {
+		return err
+	}
+	warnings := review.Warnings()
+	if left := t.Rows() - scores.Rows; left > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of %d rows have no target and were not scored", left, t.Rows()))
+	}
+	e.tellAll(t.Notes, warnings)
+	sections := present.Scores(present.NamedScores{Name: present.Count(scores.Rows, "row"), Scores: scores})
+	if scores.ClassScores != nil {
+		sections = append(sections, present.Confusion(scores.ClassScores))
+	}
+	return e.show(e.format, struct {
+		model.Scores
+		Warnings []string `json:"warnings"`
+	}{scores, orEmpty(warnings)}, sections...)
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/internal/safefile"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/table"
+)
+
+// fitting is the beginning and the end of every command that makes a model from a table.
+type fitting struct {
+	*session
+	options model.Options
+	reading readingFlags
+	output  struct {
+		Path string `json:"out" alias:"o" value:"PATH" help:"where to save the model (default: a free name made from the data's)"`
+		formatFlags
+	}
+	dataPath, validationPath string
+}
+
+func (f *fitting) flags() []flagGroup {
+	return []flagGroup{{"Data and computing", &f.options}, f.reading.group(), {"Output", &f.output}}
+}
+
+func (f *fitting) special() map[string]func(string) error {
+	return map[string]func(string) error{"validation": func(text string) error {
+		if _, err := strconv.ParseFloat(text, 64); err != nil {
+			f.validationPath = text
+			return nil
+		}
+		fraction, _ := settings.Find(&f.options, "validation")
+		return fraction.Set(text)
+	}}
+}
+
+// start refuses an output path that would fail or destroy an input, and then reads the tables.
+func (f *fitting) start(dataPath string, groups ...any) (*table.Table, error) {
+	f.dataPath = dataPath
+	if err := safefile.Check(f.modelPath(), append(filesRead(groups...), dataPath, f.validationPath)...); err != nil {
+		return nil, err
+	}
+	reading := f.reading.options(f.options.Threads)
+	t, err := f.readTable(dataPath, reading)
+	if err == nil && f.validationPath != "" {
+		f.options.ValidationTable, err = f.readTable(f.validationPath, reading)
+	}
+	return t, err
+}
+
+func (f *fitting) modelPath() string { return cmp.Or(f.output.Path, freeName(f.dataPath, ".gnn")) }
+
+// finish saves the model and prints the sections, or the summary as JSON with the extra keys.
+func (f *fitting) finish(ctx context.Context, m *model.Model, extra map[string]any, sections []present.Section) error {
+	path := f.modelPath()
+	if err := m.Save(path); err != nil {
+		return err
+	}
+	flags := slices.Concat(m.Flags(), settings.Flags(f.reading))
+	if f.validationPath != "" {
+		flags = append(flags, "--validation", f.validationPath)
+	}
+	summary := modelJSON(m)
+	maps.Copy(summary, map[string]any{
+		"model": path, "flags": flags, "train_seconds": m.Training.Duration.Seconds(),
+		"notes": orEmpty(m.Training.Notes), "warnings": orEmpty(m.Training.Warnings),
+	})
+	maps.Copy(summary, extra)
+	ending := present.Section{}
+	ending.Say("Saved the model as %s. To make it again:", path)
+	ending.Say("  %s", present.Command(append([]string{"gnn", "train", m.Method.Name(), f.dataPath}, flags...)...))
+	if err := f.show(f.output.formatFlags, summary, append(sections, ending)...); err != nil || ctx.Err() == nil {
+		return err
+	}
+	return fmt.Errorf("%w: the best model so far is saved as %s", ctx.Err(), path)
+}
+
+// modelJSON holds the keys that the summary of training and inspect share.
+func modelJSON(m *model.Model) map[string]any {
+	p, record := m.Preparation, m.Training
+	object := map[string]any{
+		"method": m.Method.Name(), "architecture": m.Network.Architecture(), "settings": m.Method,
+		"rows": record.Rows, "inputs": featureNames(p.Inputs), "targets": featureNames(p.Targets), "ids": orEmpty(p.IDs),
+		"epochs": record.Epochs, "stop": record.Stop, "loss": record.Loss, "train": record.Train, "validation": record.Validation,
+	}
+	if p.Task != "" {
+		object["task"] = p.Task
+	}
+	maps.Copy(object, m.Findings())
+	return object
+}
+
+func featureNames(features []table.Feature) []string {
+	names := make([]string, len(features))
+	for i, feature := range features {
+		names[i] = feature.Name
+	}
+	return names
+}

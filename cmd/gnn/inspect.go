@@ -1,0 +1,50 @@
+package main
+
+import (
+	"io"
+	"maps"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/model"
+)
+
+type inspectFlags struct {
+	Graph string `json:"graph" oneof:"dot|program" help:"print the gorgonia graph for Graphviz, or the program that it compiles to"`
+	formatFlags
+}
+
+func (s *session) inspect() *cli.Command {
+	flags := &inspectFlags{}
+	return command{
+		name: "inspect", usage: "show a model's architecture, preparation, settings and weights", args: "MODEL",
+		examples: []string{"gnn inspect iris.gnn", "gnn inspect iris.gnn --graph dot | dot -Tsvg > graph.svg"},
+		flags:    []flagGroup{{"Output", flags}},
+		action: func(c *cli.Context) error {
+			if flags.Graph != "" {
+				if err := settings.Unused(flags, "--graph", "json"); err != nil {
+					return err
+				}
+			}
+			m, err := model.Load(c.Args().First())
+			if err != nil {
+				return err
+			}
+			if flags.Graph != "" {
+				return s.printGraph(m, flags.Graph)
+			}
+			object := modelJSON(m)
+			maps.Copy(object, map[string]any{"options": m.Options, "preparation": m.Preparation, "flags": m.Flags()})
+			maps.Copy(object, m.Weights())
+			return s.show(flags.formatFlags, object, present.Inspection(m)...)
+		},
+	}.build()
+}
+
+func (s *session) printGraph(m *model.Model, _ string) error {
+	b, _, _ := m.Graph(1)
+	_, err := io.WriteString(s.stdout, b.Graph().ToDot())
+	return err
+}

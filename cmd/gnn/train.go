@@ -1,0 +1,67 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/model"
+)
+
+var methodHelp = []struct {
+	name, usage string
+	examples    []string
+}{
+	{"mlp", "a backpropagation network (multilayer perceptron)", []string{
+		"gnn train mlp iris.csv",
+		"gnn train mlp houses.xlsx --target price --hidden 10 --trainer lm -o houses.gnn",
+	}},
+	{"rbf", "a radial basis network", []string{
+		"gnn train rbf iris.csv",
+		"gnn train rbf inflation.csv --preset newrb --neurons 25",
+	}},
+	{"som", "a self-organising map", []string{
+		"gnn train som hdi.csv",
+		"gnn train som iris.csv --target Species --grid 8x6 --clusters 3",
+	}},
+	{"lvq", "a learning vector quantizer", []string{
+		"gnn train lvq iris.csv",
+		"gnn train lvq iris.csv --trainer gmlvq --prototypes 3",
+	}},
+}
+
+func (s *session) train() *cli.Command {
+	train := &cli.Command{
+		Name: "train", Usage: "train a network on a table, print a summary and save the model", ArgsUsage: "DATA",
+		Description: examples("gnn train mlp iris.csv", "gnn train som hdi.csv --grid 3x1", "gnn train rbf --help"),
+		Action:      chooseCommand, OnUsageError: usageError,
+	}
+	for _, help := range methodHelp {
+		method, err := model.NewMethod(help.name)
+		if err != nil {
+			continue
+		}
+		fit := &fitting{session: s}
+		train.Subcommands = append(train.Subcommands, command{
+			name: help.name, usage: help.usage, args: "DATA", examples: help.examples,
+			flags: append(fit.flags(), flagGroup{"Network and training", method}), special: fit.special(),
+			action: func(c *cli.Context) error { return fit.train(c, method) },
+		}.build())
+	}
+	return train
+}
+
+func (f *fitting) train(c *cli.Context, method model.Method) error {
+	t, err := f.start(c.Args().First(), method)
+	if err != nil {
+		return err
+	}
+	bar := f.startProgress(lossLabel)
+	f.options.Progress, f.options.Warn = bar.update, bar.warn
+	ctx := f.interrupts.gently(c.Context)
+	m, err := model.Train(ctx, t, method, f.options)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	return f.finish(ctx, m, nil, present.Training(m))
+}

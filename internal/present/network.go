@@ -1,0 +1,18 @@
+package present
+
+import "github.com/gnn/gnn/model"
+
+// networkView is what is particular to one kind of network.
+type networkView interface {
+	// findings follow the scores in the summary of training.
+	findings() []Section
+	// weights end the output of inspect. A large table of them is cut short, since the JSON has them all.
+	weights() []Section
+}
+
+func viewOf(m *model.Model) networkView {
+	switch m.Network.(type) {
+	default:
+		return nil
+	}
+}

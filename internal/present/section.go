@@ -1,0 +1,76 @@
+// Package present puts results into words and tables. The terminal and the HTML report show the same sections.
+package present
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Section is a titled part of a result: sentences, then a table. Any of the three may be empty.
+// Its strings may hold users' text, which whoever shows them must make safe.
+type Section struct {
+	Title  string
+	Lines  []string
+	Header []string // nil when each row is a name and its value
+	Rows   [][]string
+}
+
+// Say adds a sentence.
+func (s *Section) Say(format string, args ...any) {
+	s.Lines = append(s.Lines, fmt.Sprintf(format, args...))
+}
+
+// Add adds a row to the table.
+func (s *Section) Add(cells ...string) { s.Rows = append(s.Rows, cells) }
+
+// Number spells a value to four significant digits, and a large one in whole units.
+func Number(value float64) string {
+	if size := math.Abs(value); size >= 999.95 && size < 1e15 {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(value+0, 'g', 4, 64)
+}
+
+// Numbers spells each value as [Number] does.
+func Numbers(values ...float64) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = Number(value)
+	}
+	return texts
+}
+
+// Share spells a value between 0 and 1.
+func Share(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
+
+// Count spells a number of things, such as "1 row" or "3 rows".
+func Count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// List joins names with commas, and cuts the list after the first few.
+func List(names []string, most int) string {
+	if len(names) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+
+// Command joins words into a line that a POSIX shell reads back as those words.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,139 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/memory"
+	"github.com/gnn/gnn/internal/safefile"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/table"
+)
+
+// FormatVersion is the version of the model files that this package writes. It reads all up to this one.
+const FormatVersion = 1
+
+// MaxFileBytes is the size of the largest model file that is read.
+const MaxFileBytes = 2 << 30
+
+// Save writes the model to path, whole or not at all.
+func (m *Model) Save(path string) error { return safefile.Write(path, m.Write) }
+
+// Write writes the model as a safetensors file.
+func (m *Model) Write(w io.Writer) error {
+	stored := &Model{
+		Method: m.Method, Options: m.Options, Preparation: m.Preparation, Network: m.Network, Baseline: m.Baseline, Training: m.Training,
+	}
+	stored.Options.Compute = Compute{}
+	description, err := json.Marshal(stored)
+	if err != nil {
+		return fmt.Errorf("describing the model: %w", err)
+	}
+	file, err := layers.EncodeWeights(m.Network.Params(), map[string]string{
+		"format": "gnn", "format_version": strconv.Itoa(FormatVersion), "method": m.Method.Name(), "model": string(description),
+	})
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(file)
+	return err
+}
+
+// Load reads the model file at path.
+func Load(path string) (*Model, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil {
+		if info.Size() > MaxFileBytes {
+			return nil, fmt.Errorf("%s is not a gnn model: it is larger than %s", path, memory.Format(MaxFileBytes))
+		}
+		// The bytes, the weights in float64, and a machine's copy.
+		if err := memory.Check(4*float64(info.Size()), "opening "+path, "use a machine with more"); err != nil {
+			return nil, err
+		}
+	}
+	return Read(file, path)
+}
+
+// Read reads a model that [Model.Write] wrote. The name is for messages.
+func Read(r io.Reader, name string) (*Model, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes))
+	if err != nil {
+		return nil, err
+	}
+	file, err := layers.DecodeWeights(data)
+	version, _ := strconv.Atoi(file.Metadata["format_version"])
+	switch {
+	case version > FormatVersion && err == nil:
+		return nil, fmt.Errorf("%s is of a newer format, version %d, than this gnn reads: upgrade gnn", name, version)
+	case version > FormatVersion:
+		return nil, fmt.Errorf("%s is of a newer format, version %d, than this gnn reads, or is damaged", name, version)
+	case err != nil && file.Metadata["format"] != "gnn":
+		return nil, fmt.Errorf("%s is %w or cut short, or is not a gnn model", name, layers.ErrDamaged)
+	case err != nil:
+		return nil, fmt.Errorf("%s is %w", name, err)
+	case version < 1:
+		return nil, fmt.Errorf("%s holds weights, but is not a gnn model", name)
+	}
+	m, err := decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s is %w: %s", name, layers.ErrDamaged, err.Error())
+	}
+	return m, nil
+}
+
+func decode(file layers.WeightsFile) (*Model, error) {
+	method, err := NewMethod(file.Metadata["method"])
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Method: method, Network: method.blank()}
+	if err := json.Unmarshal([]byte(file.Metadata["model"]), m); err != nil {
+		return nil, err
+	}
+	if m.Method == nil || m.Network == nil || m.Preparation == nil {
+		return nil, errors.New("its description is incomplete")
+	}
+	m.Options.Compute = Compute{}
+	if err := m.Preparation.Validate(); err != nil {
+		return nil, err
+	}
+	if err := file.Fill(m.Network.Params()); err != nil {
+		return nil, err
+	}
+	if !finite(m.Network.Params()) {
+		return nil, errors.New("its weights are not finite")
+	}
+	if err := m.Network.check(m.Preparation); err != nil {
+		return nil, err
+	}
+	return m, m.checkOutputs()
+}
+
+// checkOutputs makes sure that the network's graph can be built, and that it fits the preparation.
+func (m *Model) checkOutputs() error {
+	b, _, out := m.Graph(1)
+	if b.Err() != nil {
+		return b.Err()
+	}
+	p := m.Preparation
+	fits := len(p.Targets) == 0 || len(m.Baseline) == p.Outputs()
+	for n, width := range map[*graph.Node]int{out.Values: len(p.Targets), out.Probabilities: len(p.Classes())} {
+		if n != nil {
+			_, cols := graph.Dims(n)
+			fits = fits && cols == width
+		}
+	}
+	if !fits || p.Task == table.Classify && out.Class == nil {
+		return errors.New("its network does not fit its targets")
+	}
+	return nil
+}

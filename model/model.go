@@ -1,0 +1,130 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/table"
+	"github.com/gnn/gnn/trainers"
+)
+
+// Model is a trained network with the preparation of its data. Its methods are safe to call from many
+// goroutines. Its fields must not be changed once it has predicted.
+type Model struct {
+	Method      Method             `json:"settings"` // with every choice filled in
+	Options     Options            `json:"options"`
+	Preparation *table.Preparation `json:"preparation"`
+	Network     Network            `json:"network"`
+	// Baseline is the trivial prediction: the mean of each scaled target, or the share of each class.
+	Baseline []float64 `json:"baseline,omitempty"`
+	Training Training  `json:"training"`
+
+	predictors predictors
+}
+
+// Training is the record of how a model was trained.
+type Training struct {
+	trainers.Result
+	Data       string        `json:"-"`    // the table's name
+	Duration   time.Duration `json:"-"`    // of the fit alone, without reading, preparing and scoring
+	Rows       int           `json:"rows"` // taken from the table, for training or validation
+	Train      Scores        `json:"train"`
+	Validation *Scores       `json:"validation,omitempty"`
+	Ignored    []string      `json:"ignored,omitempty"` // the columns that were left out
+	Notes      []string      `json:"-"`
+	Warnings   []string      `json:"-"`
+}
+
+// Train fits a network to the table. If the context ends during training, it returns the best model so far,
+// whose Training.Stop is [trainers.StopInterrupted], or the context's error when there is none yet.
+func Train(ctx context.Context, t *table.Table, method Method, options Options) (*Model, error) {
+	method = CopyMethod(method)
+	j, err := newJob(t, method, options)
+	if err != nil {
+		return nil, err
+	}
+	start := time.Now()
+	network, result, err := method.fit(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{
+		Method: method, Options: j.Options, Preparation: j.preparation, Network: network, Baseline: j.baseline(),
+		Training: Training{Result: result, Data: t.Name, Duration: time.Since(start), Rows: len(j.usable), Ignored: j.schema.Ignored},
+	}
+	m.Options.ValidationTable, m.Options.Progress, m.Options.Warn = nil, nil, nil
+	if !finite(network.Params()) {
+		return nil, fmt.Errorf("%w: the weights are not finite", &trainers.DivergedError{Epoch: result.Epochs, Loss: result.Loss})
+	}
+	if m.Training.Train, err = m.score(j.train); err != nil {
+		return nil, err
+	}
+	if j.held.x.Rows > 0 {
+		scores, err := m.score(j.held)
+		if err != nil {
+			return nil, err
+		}
+		m.Training.Validation = &scores
+	}
+	m.Training.Notes, m.Training.Warnings = j.notes, j.warnings
+	return m, nil
+}
+
+// CopyMethod returns a method of the same kind with the same settings.
+func CopyMethod(method Method) Method {
+	original := reflect.ValueOf(method).Elem()
+	duplicate := reflect.New(original.Type())
+	duplicate.Elem().Set(original)
+	return duplicate.Interface().(Method)
+}
+
+func (j *job) baseline() []float64 {
+	if len(j.preparation.Targets) == 0 {
+		return nil
+	}
+	means := make([]float64, j.preparation.Outputs())
+	for _, label := range j.train.labels {
+		if label >= 0 {
+			means[label] += 1 / float64(len(j.train.labels))
+		}
+	}
+	for row := range j.train.y.Rows {
+		for k := range means {
+			means[k] += j.train.y.At(row, k) / float64(j.train.y.Rows)
+		}
+	}
+	return means
+}
+
+func finite(params []*graph.Param) bool {
+	return !slices.ContainsFunc(params, func(p *graph.Param) bool {
+		return slices.ContainsFunc(p.Data(), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	})
+}
+
+// Flags returns the flags of `gnn train` that make this model again from the same table.
+func (m *Model) Flags() []string {
+	options := m.Options
+	options.Threads = 0
+	return append(settings.Flags(m.Method), settings.Flags(options)...)
+}
+
+// Findings returns the method's own results, such as a map's clusters, under the keys of the JSON output.
+func (m *Model) Findings() map[string]any { return m.Network.findings(m.Preparation) }
+
+// Weights returns the network's parameters under the keys of the JSON output.
+// Centres, prototypes and units are in the user's units.
+func (m *Model) Weights() map[string]any { return m.Network.weights(m.Preparation) }
+
+// Graph builds the graph that predicts from the given number of encoded rows.
+func (m *Model) Graph(rows int) (b *graph.Builder, x *graph.Node, outputs Outputs) {
+	b = m.Options.Runtime().Builder()
+	x = b.Input("x", rows, m.Preparation.Width())
+	return b, x, m.Network.Outputs(b, x)
+}

@@ -1,0 +1,116 @@
+package layers
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/graph"
+)
+
+// BiasName is the name of the parameters that weight decay leaves alone.
+const BiasName = "bias"
+
+// Dense is a fully connected layer: Activation(x·Weights + Bias).
+type Dense struct {
+	Weights    *graph.Param `json:"weights"` // inputs × units
+	Bias       *graph.Param `json:"bias"`    // 1 × units
+	Activation Activation   `json:"activation"`
+}
+
+// NewDense returns a layer whose weights and biases are uniform within ±√(6/(inputs + units)), as Glorot and
+// Bengio advise. With no generator they are zero.
+func NewDense(inputs, units int, activation Activation, random *rand.Rand) *Dense {
+	d := &Dense{graph.NewParam("weights", inputs, units), graph.NewParam(BiasName, 1, units), activation}
+	if random != nil {
+		limit := math.Sqrt(6 / float64(inputs+units))
+		fillUniform(d.Weights.Data(), limit, random)
+		fillUniform(d.Bias.Data(), limit, random)
+	}
+	return d
+}
+
+func fillUniform(values []float64, limit float64, random *rand.Rand) {
+	for i := range values {
+		values[i] = limit * (2*random.Float64() - 1)
+	}
+}
+
+// Inputs returns the number of inputs.
+func (d *Dense) Inputs() int { return d.Weights.Matrix().Rows }
+
+// Units returns the number of units.
+func (d *Dense) Units() int { return d.Weights.Matrix().Cols }
+
+// Net adds the nodes of the net input, x·Weights + Bias.
+func (d *Dense) Net(b *graph.Builder, x *graph.Node) *graph.Node {
+	return b.Add(b.MatMul(x, b.Param(d.Weights)), b.Param(d.Bias))
+}
+
+// Apply implements [Layer].
+func (d *Dense) Apply(b *graph.Builder, x *graph.Node) *graph.Node {
+	return d.Activation.Apply(b, d.Net(b, x))
+}
+
+// Params implements [Layer].
+func (d *Dense) Params() []*graph.Param { return []*graph.Param{d.Weights, d.Bias} }
+
+// NguyenWidrow draws weights that spread the units' steep regions evenly over inputs that lie between lo and hi,
+// as MATLAB's initnw does. It reports false, and changes nothing, if the activation is no sigmoid or a range is infinite.
+func (d *Dense) NguyenWidrow(lo, hi []float64, random *rand.Rand) bool {
+	steep := map[Activation]float64{Logsig: 4, Bipolar: 4, Tansig: 2}[d.Activation]
+	if steep == 0 || len(lo) != d.Inputs() || len(hi) != len(lo) || math.IsInf(floats.Distance(lo, hi, 1), 0) {
+		return false
+	}
+	weights, units := d.Weights.Matrix(), d.Units()
+	length := 0.7 * steep * math.Pow(float64(units), 1/float64(len(lo)))
+	direction := make([]float64, len(lo))
+	for unit := range units {
+		fillUniform(direction, 1, random)
+		floats.Scale(length/floats.Norm(direction, 2), direction)
+		bias := 0.0
+		if units > 1 {
+			bias = math.Copysign(length, direction[0]) * (2*float64(unit)/float64(units-1) - 1)
+		}
+		for i, weight := range direction {
+			if hi[i] > lo[i] {
+				weight *= 2 / (hi[i] - lo[i])
+			} else {
+				weight = 0
+			}
+			weights.Set(i, unit, weight)
+			bias -= weight * (hi[i] + lo[i]) / 2
+		}
+		d.Bias.Data()[unit] = bias
+	}
+	return true
+}
+
+// Flatten lists the layers that a layer applies in turn, opening every [Sequence].
+func Flatten(layer Layer) Sequence {
+	sequence, nested := layer.(Sequence)
+	if !nested {
+		return Sequence{layer}
+	}
+	var flat Sequence
+	for _, inner := range sequence {
+		flat = append(flat, Flatten(inner)...)
+	}
+	return flat
+}
+
+// Net adds the nodes of a layer up to its last activation, which it returns and does not apply.
+// That is [Linear] unless the layer ends in a [Dense] or an [Activation].
+func Net(b *graph.Builder, layer Layer, x *graph.Node) (*graph.Node, Activation) {
+	stack := Flatten(layer)
+	if top := len(stack) - 1; top >= 0 {
+		switch last := stack[top].(type) {
+		case *Dense:
+			return last.Net(b, stack[:top].Apply(b, x)), last.Activation
+		case Activation:
+			return stack[:top].Apply(b, x), last
+		}
+	}
+	return stack.Apply(b, x), Linear
+}

@@ -1,0 +1,169 @@
+package trainers
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/layers"
+)
+
+// jacobian finds the derivative of each output of each row by each weight. Grad takes only a scalar, so each run
+// of the graph picks one output and differentiates its sum over a block of rows.
+//
+// In a network of dense layers, the gradient by a layer's net input keeps the rows apart: it is each row's δ, and
+// the Jacobian's row is input ⊗ δ. Any other layer is differentiated by its weights, one row at a time.
+type jacobian struct {
+	*sweep
+	pick         graph.Matrix // the square root of the row's weight under the picked output, and 0 elsewhere
+	dense        bool
+	input, delta []float64
+}
+
+func newJacobian(s *surface) (*jacobian, error) {
+	stack := layers.Flatten(s.Layer)
+	j := &jacobian{dense: slices.Equal(s.params, denseLayers(stack).Params())}
+	rows, build := 1, s.jacobianByWeights
+	if j.dense {
+		rows, build = s.blockRows(mostBlockRows/4), s.jacobianByDeltas
+	}
+	var pick *graph.Node
+	var err error
+	j.sweep, err = s.sweep(rows, func(b *graph.Builder, in batchNodes) []*graph.Node {
+		pick = b.Input("pick", rows, s.Targets.Cols)
+		return build(b, in.x, pick)
+	})
+	if err != nil {
+		return nil, err
+	}
+	j.pick = j.machine.Matrix(pick)
+	return j, nil
+}
+
+func denseLayers(stack layers.Sequence) layers.Sequence {
+	return slices.DeleteFunc(slices.Clone(stack), func(layer layers.Layer) bool {
+		_, dense := layer.(*layers.Dense)
+		return !dense
+	})
+}
+
+// jacobianByWeights returns the network's output, and the picked output's gradient by each parameter.
+func (s *surface) jacobianByWeights(b *graph.Builder, x, pick *graph.Node) []*graph.Node {
+	if !s.ByHand {
+		y := s.Layer.Apply(b, x)
+		return append([]*graph.Node{y}, b.Grad(b.Sum(b.Mul(y, pick)), s.paramNodes(b)...)...)
+	}
+	w := feedForward(b, s.Layer, x)
+	w.propagateBack(b, b.Neg(pick), false)
+	return append([]*graph.Node{w.signals[len(w.stack)]}, w.gradientsOf(b, s.params)...)
+}
+
+// jacobianByDeltas returns the network's output, the input of each dense layer, and then the δ of each.
+func (s *surface) jacobianByDeltas(b *graph.Builder, x, pick *graph.Node) []*graph.Node {
+	var inputs, deltas []*graph.Node
+	if s.ByHand {
+		w := feedForward(b, s.Layer, x)
+		w.propagateBack(b, pick, false)
+		for i, delta := range w.deltas {
+			if delta != nil {
+				inputs, deltas = append(inputs, w.signals[i]), append(deltas, delta)
+			}
+		}
+		return slices.Concat(w.signals[len(w.stack):], inputs, deltas)
+	}
+	rows, _ := graph.Dims(x)
+	for _, layer := range layers.Flatten(s.Layer) {
+		if dense, ok := layer.(*layers.Dense); ok {
+			probe := b.Input("probe", rows, dense.Units()) // always 0: Grad takes only inputs
+			inputs, deltas = append(inputs, x), append(deltas, probe)
+			x = dense.Activation.Apply(b, b.Add(dense.Net(b, x), probe))
+		} else {
+			x = layer.Apply(b, x)
+		}
+	}
+	return slices.Concat([]*graph.Node{x}, inputs, b.Grad(b.Sum(b.Mul(x, pick)), deltas...))
+}
+
+// addTo gives the normal equations a row for each output of each example: its derivatives, and then its error.
+func (j *jacobian) addTo(ctx context.Context, normal *normalEquations, weights []float64) error {
+	return j.each(ctx, weights, func(start, rows int) error {
+		for output := range j.pick.Cols {
+			for i := range rows {
+				j.pick.Set(i, (output+j.pick.Cols-1)%j.pick.Cols, 0)
+				j.pick.Set(i, output, math.Sqrt(j.rowWeight(start+i)))
+			}
+			if err := j.machine.Run(); err != nil {
+				return err
+			}
+			for i := range rows {
+				row := normal.nextRow()
+				j.derivatives(row, i)
+				row[len(weights)] = j.pick.At(i, output) * (j.outputs[0].At(i, output) - j.targets.At(i, output))
+			}
+		}
+		return nil
+	})
+}
+
+func (j *jacobian) derivatives(row []float64, example int) {
+	parts := j.outputs[1:]
+	if !j.dense {
+		pack(row[:0], parts)
+		return
+	}
+	for layer, inputs := range parts[:len(parts)/2] {
+		deltas := parts[len(parts)/2+layer]
+		j.input = append(pack(j.input[:0], []graph.Matrix{inputs.Block(example, 0, 1, inputs.Cols)}), 1) // 1 feeds the bias
+		j.delta = pack(j.delta[:0], []graph.Matrix{deltas.Block(example, 0, 1, deltas.Cols)})
+		for _, x := range j.input {
+			floats.ScaleTo(row[:len(j.delta)], x, j.delta)
+			row = row[len(j.delta):]
+		}
+	}
+}
+
+// normalEquations sums [J e]ᵀ[J e] over blocks of rows, and so holds JᵀJ with Jᵀe as its last column.
+type normalEquations struct {
+	machine    graph.Machine
+	block, sum graph.Matrix
+	filled     int
+	err        error
+}
+
+func newNormalEquations(runtime graph.Runtime, rows, weights int) (*normalEquations, error) {
+	runtime.Float32 = false
+	b := runtime.Builder()
+	blocks := (rows + mostBlockRows - 1) / mostBlockRows
+	block, sum := b.Input("jacobian", (rows+blocks-1)/blocks, weights+1), b.Input("sum", weights+1, weights+1)
+	b.Update(sum, b.Add(sum, b.MatMul(b.Transpose(block), block)))
+	machine, err := runtime.Machine(b)
+	if err != nil {
+		return nil, err
+	}
+	return &normalEquations{machine: machine, block: machine.Matrix(block), sum: machine.Matrix(sum)}, nil
+}
+
+func (n *normalEquations) reset() {
+	clear(graph.Data[float64](n.sum))
+	n.filled, n.err = 0, nil
+}
+
+func (n *normalEquations) nextRow() []float64 {
+	if n.filled == n.block.Rows {
+		n.err = n.finish()
+	}
+	n.filled++
+	return graph.Row[float64](n.block, n.filled-1)
+}
+
+// finish adds the rows that are waiting, and returns the first error since reset.
+func (n *normalEquations) finish() error {
+	n.block.Block(n.filled, 0, n.block.Rows-n.filled, n.block.Cols).Fill(0)
+	if n.filled = 0; n.err != nil {
+		return n.err
+	}
+	return n.machine.Run()
+}

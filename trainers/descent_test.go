@@ -101,7 +101,6 @@ func TestEveryTrainerSolvesXORAndFitsASine(t *testing.T) {
 				if loss := lossOf(t, o); result.Stop != trainers.StopGoal || math.Abs(loss-result.Loss) > 1e-12 {
 					t.Errorf("stopped by %s at a loss of %v; the weights returned have %v", result.Stop, result.Loss, loss)
 				}
-				t.Log(result.Epochs, "epochs")
 			})
 		}
 	}

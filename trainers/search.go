@@ -184,7 +184,7 @@ func (q *quasiNewton) lineSearch(ctx context.Context, s *search) error {
 	var next func(*optimize.Location) (optimize.Operation, error)
 	if q.method == nil {
 		*here = optimize.Location{X: slices.Clone(s.at.weights), F: s.at.value, Gradient: slices.Clone(s.at.gradient)}
-		q.method = &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{}, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4}}
+		q.method = &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: 15}, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4}}
 		next = q.method.Init
 	} else {
 		next = q.method.Iterate

@@ -43,6 +43,11 @@ func (d *Dense) Inputs() int { return d.Weights.Matrix().Rows }
 // Units returns the number of units.
 func (d *Dense) Units() int { return d.Weights.Matrix().Cols }
 
+// Incoming returns a copy of one unit's weights, one for each input.
+func (d *Dense) Incoming(unit int) []float64 {
+	return (&Competitive{Weights: d.Weights}).Position(unit)
+}
+
 // Net adds the nodes of the net input, x·Weights + Bias.
 func (d *Dense) Net(b *graph.Builder, x *graph.Node) *graph.Node {
 	return b.Add(b.MatMul(x, b.Param(d.Weights)), b.Param(d.Bias))

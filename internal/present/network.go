@@ -11,7 +11,9 @@ type networkView interface {
 }
 
 func viewOf(m *model.Model) networkView {
-	switch m.Network.(type) {
+	switch network := m.Network.(type) {
+	case *model.MLPNetwork:
+		return mlpView{m, network}
 	default:
 		return nil
 	}

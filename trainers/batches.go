@@ -120,7 +120,7 @@ func (r *blockedRule) improve(ctx context.Context, s *search) error {
 	if err := r.machine.Run(); err != nil {
 		return err
 	}
-	s.trial.weights = pack(s.trial.weights[:0], r.weights)
+	s.trial.weights = pack(s.trial.weights[:0], r.weights...)
 	if err := s.evaluate(ctx, &s.trial); err != nil {
 		return err
 	}

@@ -252,7 +252,7 @@ func TestValidationKeepsTheBestWeights(t *testing.T) {
 			seen = append(seen, allWeights(o.Layer))
 			return math.Abs(float64(len(seen) - 4)), nil
 		}})
-		if result.Best != 4 || result.Epochs != 7 || !slices.Equal(allWeights(o.Layer), seen[3]) || slices.Equal(seen[3], seen[4]) {
+		if result.Best != 4 || result.Epochs != 7 || !slices.Equal(allWeights(o.Layer), seen[3]) || slices.Equal(seen[3], seen[6]) {
 			t.Errorf("%+v: best epoch %d of %d, or other weights than that epoch's", d, result.Best, result.Epochs)
 		}
 	}

@@ -111,13 +111,13 @@ func (j *jacobian) addTo(ctx context.Context, normal *normalEquations, weights [
 func (j *jacobian) derivatives(row []float64, example int) {
 	parts := j.outputs[1:]
 	if !j.dense {
-		pack(row[:0], parts)
+		pack(row[:0], parts...)
 		return
 	}
 	for layer, inputs := range parts[:len(parts)/2] {
 		deltas := parts[len(parts)/2+layer]
-		j.input = append(pack(j.input[:0], []graph.Matrix{inputs.Block(example, 0, 1, inputs.Cols)}), 1) // 1 feeds the bias
-		j.delta = pack(j.delta[:0], []graph.Matrix{deltas.Block(example, 0, 1, deltas.Cols)})
+		j.input = append(pack(j.input[:0], inputs.Block(example, 0, 1, inputs.Cols)), 1) // 1 feeds the bias
+		j.delta = pack(j.delta[:0], deltas.Block(example, 0, 1, deltas.Cols))
 		for _, x := range j.input {
 			floats.ScaleTo(row[:len(j.delta)], x, j.delta)
 			row = row[len(j.delta):]

@@ -46,7 +46,7 @@ func (s *surface) setDecay(decay float64) {
 }
 
 // read appends the parameters' present values to a vector.
-func (s *surface) read(vector []float64) []float64 { return pack(vector, s.memory) }
+func (s *surface) read(vector []float64) []float64 { return pack(vector, s.memory...) }
 
 func (s *surface) penalty(weights []float64) (total float64) {
 	for i, decay := range s.decay {
@@ -184,7 +184,7 @@ func (w *sweep) load(start, rows int) {
 }
 
 // pack appends the matrices to a vector, row after row.
-func pack(vector []float64, matrices []graph.Matrix) []float64 {
+func pack(vector []float64, matrices ...graph.Matrix) []float64 {
 	for _, m := range matrices {
 		start, size := len(vector), m.Rows*m.Cols
 		vector = slices.Grow(vector, size)[:start+size]

@@ -12,7 +12,7 @@ import (
 func TestLVQ1FollowsFausett(t *testing.T) {
 	for _, runtime := range bothEngines {
 		layer := layers.NewCompetitive(stack([][]float64{{1, 1, 0, 0}, {0, 0, 0, 1}}))
-		l := trainers.LVQ{Layer: layer, Classes: []int{0, 1}, Rate: trainers.Span{From: .1, To: .1}, Epochs: 1}
+		l := trainers.LVQ{Layer: &layers.Prototypes{Competitive: *layer, Classes: []int{0, 1}}, Rate: trainers.Span{From: .1, To: .1}, Epochs: 1}
 		trainer, err := l.Trainer(runtime, stack([][]float64{{0, 0, 1, 1}, {1, 0, 0, 0}, {0, 1, 1, 0}}), []int{1, 0, 1}, nil)
 		if err != nil {
 			t.Fatal(err)
@@ -45,12 +45,12 @@ func TestLVQFollowsRClass(t *testing.T) {
 	} {
 		for _, runtime := range bothEngines {
 			t.Run(fmt.Sprint(name, runtime), func(t *testing.T) {
-				l.Layer, l.Classes, l.Epochs = layers.NewCompetitive(start), classes, 1
+				l.Layer, l.Epochs = &layers.Prototypes{Competitive: *layers.NewCompetitive(start), Classes: classes}, 1
 				trainer, err := l.Trainer(runtime, x, labels, nil)
 				if err != nil {
 					t.Fatal(err)
 				}
-				expectUnits(t, trainer, 1, l.Layer, recorded.Prototypes[name], 1e-9)
+				expectUnits(t, trainer, 1, &l.Layer.Competitive, recorded.Prototypes[name], 1e-9)
 			})
 		}
 	}

@@ -1,0 +1,40 @@
+package present
+
+import (
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/table"
+)
+
+type lvqView struct {
+	network     *model.LVQNetwork
+	preparation *table.Preparation
+}
+
+func (v lvqView) findings() []Section {
+	relevances := v.network.Relevances(v.preparation)
+	if relevances == nil {
+		return nil
+	}
+	s := Section{Title: "Relevance: each input's share of the learned metric", Header: []string{"input", "relevance"}}
+	s.sayCut(len(relevances), rowsShown, "inputs")
+	inputs := make([]int, len(relevances))
+	floats.ArgsortStable(relevances, inputs)
+	for i, input := range slices.Backward(inputs) {
+		if len(s.Rows) < rowsShown {
+			s.Add(v.preparation.Inputs[input].Name, Share(relevances[i]))
+		}
+	}
+	return []Section{s}
+}
+
+func (v lvqView) weights() []Section {
+	layer, p := &v.network.Layer, v.preparation
+	return []Section{positions("prototypes", []string{"prototype", "class"}, p.Names(), model.InUserUnits(&layer.Competitive, p), func(i int) []string {
+		return []string{strconv.Itoa(i + 1), p.Classes()[layer.Classes[i]]}
+	})}
+}

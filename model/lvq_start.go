@@ -1,0 +1,144 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/memory"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/trainers"
+)
+
+// start places the prototypes, and returns them with the rows that are to train them.
+func (l *LVQ) start(ctx context.Context, j *job) (*layers.Prototypes, examples, error) {
+	byClass := make([][]int, len(j.preparation.Classes()))
+	for row, class := range j.train.labels {
+		byClass[class] = append(byClass[class], row)
+	}
+	classes := len(slices.DeleteFunc(slices.Clone(byClass), func(rows []int) bool { return rows == nil }))
+	if classes < 2 {
+		return nil, examples{}, fmt.Errorf("%s has only one class among the training rows, so there is nothing to tell apart", j.schema.Targets[0])
+	}
+	if l.Weights != "" {
+		layer, err := l.readPrototypes(j, byClass)
+		return layer, j.train, err
+	}
+	l.settleCount(j, classes)
+	// The weights, their gradient and its moments in several copies, and a few blocks of rows' distances.
+	cells := float64(l.Prototypes) * (12*float64(j.train.x.Cols) + 4*float64(max(min(l.Batch, j.train.x.Rows), blockRows)))
+	what := fmt.Sprintf("%d prototypes of %d inputs", l.Prototypes, j.train.x.Cols)
+	if err := memory.Check(8*cells, what, "use fewer --prototypes"); err != nil {
+		return nil, examples{}, err
+	}
+	owners := shareOut(l.Prototypes, byClass)
+	switch l.Init {
+	case "midpoint":
+		return newPrototypes(trainers.MidpointStart(j.train.x, len(owners)), owners), j.train, nil
+	case "first":
+		return firstRows(j, owners, byClass)
+	}
+	layer, err := classCentres(ctx, j, owners, byClass)
+	return layer, j.train, err
+}
+
+func newPrototypes(positions graph.Matrix, classes []int) *layers.Prototypes {
+	return &layers.Prototypes{Competitive: *layers.NewCompetitive(positions), Classes: classes}
+}
+
+// settleCount chooses the number of prototypes, or brings the user's within what the rows and classes allow.
+func (l *LVQ) settleCount(j *job, classes int) {
+	rows := j.train.x.Rows
+	switch {
+	case l.Prototypes == 0 && l.Init == "first":
+		l.Prototypes = classes
+	case l.Prototypes == 0:
+		l.Prototypes = max(classes, min(int(math.Sqrt(float64(rows*classes))), rows/4, 2000))
+		j.note("%d prototypes suit %d rows of %d classes; --prototypes sets another number", l.Prototypes, rows, classes)
+	case l.Prototypes < classes:
+		j.warn("each of the %d classes needs a prototype, so there are %d and not %d", classes, classes, l.Prototypes)
+		l.Prototypes = classes
+	case l.Prototypes > rows:
+		j.warn("%d prototypes are more than the %d rows, so they were capped at %d", l.Prototypes, rows, rows)
+		l.Prototypes = rows
+	}
+}
+
+// shareOut returns the class of each prototype. As in MATLAB's newlvq, class k ends at prototype
+// ⌊count × the share of the rows in classes up to k⌋, except that every class with rows gets one.
+func shareOut(count int, byClass [][]int) []int {
+	rows, waiting := 0, 0
+	for _, members := range byClass {
+		rows, waiting = rows+len(members), waiting+min(len(members), 1)
+	}
+	var owners []int
+	rowsSoFar := 0
+	for class, members := range byClass {
+		if len(members) == 0 {
+			continue
+		}
+		rowsSoFar, waiting = rowsSoFar+len(members), waiting-1
+		end := min(max(count*rowsSoFar/rows, len(owners)+1), count-waiting)
+		owners = append(owners, slices.Repeat([]int{class}, end-len(owners))...)
+	}
+	return owners
+}
+
+// classCentres starts each class's prototypes from k-means on its rows. Training moves them again,
+// so a few passes over a sample are enough.
+func classCentres(ctx context.Context, j *job, owners []int, byClass [][]int) (*layers.Prototypes, error) {
+	const passes, rowsPerCentre, leastRows = 5, 20, 500
+	x, random := j.train.x, j.Random("start")
+	layer := newPrototypes(graph.NewMatrix(x.Dtype(), len(owners), x.Cols), owners)
+	for first := 0; first < len(owners); {
+		end, _ := slices.BinarySearch(owners, owners[first]+1)
+		rows := byClass[owners[first]]
+		rows = pick(rows, random.Perm(len(rows))[:min(len(rows), max(leastRows, rowsPerCentre*(end-first)))])
+		found, err := trainers.KMeans{Clusters: end - first, Epochs: passes}.Fit(ctx, j.Runtime(), gatherRows(x, rows), random)
+		if err != nil {
+			return nil, err
+		}
+		layer.Weights.Matrix().Block(0, first, x.Cols, end-first).CopyFrom(found.Centres.Weights.Matrix())
+		first = end
+	}
+	return layer, nil
+}
+
+// firstRows takes the table's first rows as the prototypes, and leaves the others to train them.
+// If that would miss a class, as in a sorted table, it takes the first rows of each class.
+func firstRows(j *job, owners []int, byClass [][]int) (*layers.Prototypes, examples, error) {
+	if len(owners) == j.train.x.Rows {
+		return nil, examples{}, fmt.Errorf("--init first would make all %d rows prototypes and leave none to train on: use fewer --prototypes", len(owners))
+	}
+	chosen := count(len(owners))
+	if slices.ContainsFunc(byClass, func(rows []int) bool { return rows != nil && rows[0] >= len(owners) }) {
+		j.note("the first %d rows lack a class, so the prototypes start from the first rows of each class", len(owners))
+		taken := make([]int, len(byClass))
+		for i, class := range owners {
+			chosen[i] = byClass[class][taken[class]]
+			taken[class]++
+		}
+		slices.Sort(chosen)
+	}
+	others := slices.DeleteFunc(count(j.train.x.Rows), func(row int) bool {
+		_, found := slices.BinarySearch(chosen, row)
+		return found
+	})
+	rest := examples{x: gatherRows(j.train.x, others), labels: pick(j.train.labels, others)}
+	return newPrototypes(gatherRows(j.train.x, chosen), pick(j.train.labels, chosen)), rest, nil
+}
+
+func (l *LVQ) readPrototypes(j *job, byClass [][]int) (*layers.Prototypes, error) {
+	read, err := j.readUnits(l.Weights, true)
+	if err != nil {
+		return nil, err
+	}
+	for class, rows := range byClass {
+		if rows != nil && !slices.Contains(read.labels, class) {
+			return nil, fmt.Errorf("%s has no prototype of class %q: each class needs one", l.Weights, j.preparation.Classes()[class])
+		}
+	}
+	return newPrototypes(read.x, read.labels), nil
+}

@@ -59,6 +59,12 @@ type Outputs struct {
 	Distance      *graph.Node // to the nearest unit, in scaled units
 }
 
+// analyst is a method that studies its network once that is trained, as a map finds its clusters.
+type analyst interface {
+	// analyse leaves the weights alone. When the context has ended, it does only what predictions need.
+	analyse(context.Context, *job, Network) error
+}
+
 // topology is a network whose units have neighbours.
 type topology interface {
 	Adjacent(a, b int) bool

@@ -34,6 +34,7 @@ type Training struct {
 	Data       string        `json:"-"`    // the table's name
 	Duration   time.Duration `json:"-"`    // of the fit alone, without reading, preparing and scoring
 	Rows       int           `json:"rows"` // taken from the table, for training or validation
+	Analysis   time.Duration `json:"-"`    // of what follows the fit of a map: its hits, clusters and their stability
 	Train      Scores        `json:"train"`
 	Validation *Scores       `json:"validation,omitempty"`
 	Ignored    []string      `json:"ignored,omitempty"` // the columns that were left out
@@ -61,6 +62,13 @@ func Train(ctx context.Context, t *table.Table, method Method, options Options) 
 	m.Options.ValidationTable, m.Options.Progress, m.Options.Warn = nil, nil, nil
 	if !finite(network.Params()) {
 		return nil, fmt.Errorf("%w: the weights are not finite", &trainers.DivergedError{Epoch: result.Epochs, Loss: result.Loss})
+	}
+	if a, ok := method.(analyst); ok {
+		start = time.Now()
+		if err := a.analyse(ctx, j, network); err != nil {
+			return nil, err
+		}
+		m.Training.Analysis = time.Since(start)
 	}
 	if m.Training.Train, err = m.score(j.train); err != nil {
 		return nil, err

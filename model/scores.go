@@ -1,10 +1,12 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/table"
 )
 
@@ -104,13 +106,17 @@ func (m *Model) score(e examples) (Scores, error) {
 		classes   = make([]int, 0, len(e.labels))
 		values    = make([]float64, 0, e.y.Rows*e.y.Cols)
 		mapScores MapScores
+		placed    int // the rows that have a unit; one that is all blank has none
 	)
 	grid, isMap := m.Network.(topology)
 	err := m.each(e.x, func(_ int, p *Prediction) error {
 		if values = append(values, p.Values...); e.labels != nil {
 			classes = append(classes, p.Class)
 		}
-		mapScores.QuantizationError += p.Distance
+		if p.Unit >= 0 {
+			placed++
+			mapScores.QuantizationError += p.Distance
+		}
 		if isMap && p.RunnerUp >= 0 && !grid.Adjacent(p.Unit, p.RunnerUp) {
 			mapScores.TopographicError++
 		}
@@ -121,7 +127,11 @@ func (m *Model) score(e examples) (Scores, error) {
 	}
 	scores := Scores{Rows: e.x.Rows}
 	if isMap {
-		scores.MapScores = &MapScores{mapScores.QuantizationError / float64(e.x.Rows), mapScores.TopographicError / float64(e.x.Rows)}
+		if placed == 0 {
+			return Scores{}, errors.New("every row is blank in all of the map's inputs")
+		}
+		scores.Rows, scores.MapScores = placed, &MapScores{mapScores.QuantizationError / float64(placed), mapScores.TopographicError / float64(placed)}
+		e.y, values = scorable(e.y, values)
 	}
 	if e.labels != nil {
 		scores.ClassScores = m.scoreClasses(e.labels, classes, isMap)
@@ -132,6 +142,18 @@ func (m *Model) score(e examples) (Scores, error) {
 		return Scores{}, fmt.Errorf("the errors are too large for %s: check the table for extreme values", m.Options.Dtype)
 	}
 	return scores, nil
+}
+
+// scorable keeps the rows that have both their targets and a prediction. A map's rows may lack either.
+func scorable(y graph.Matrix, predicted []float64) (graph.Matrix, []float64) {
+	var actual, kept []float64
+	for row := range min(y.Rows, len(predicted)) {
+		targets, values := graph.Row[float64](y, row), predicted[row*y.Cols:][:y.Cols]
+		if !slices.ContainsFunc(targets, math.IsNaN) && !slices.ContainsFunc(values, math.IsNaN) {
+			actual, kept = append(actual, targets...), append(kept, values...)
+		}
+	}
+	return graph.ViewSlice(actual, len(actual)/max(y.Cols, 1), y.Cols), kept
 }
 
 func (s Scores) finite() bool {

@@ -43,6 +43,7 @@ func (s *SOM) findClusters(ctx context.Context, j *job, n *SOMNetwork, winners [
 	n.UnitClusters = group(*s.Clusters)
 	n.describe(j, pick(n.UnitClusters, winners))
 	if len(n.Clusters) < 2 {
+		s.Stability = nil
 		return nil
 	}
 	n.Silhouette, s.Stability = new(silhouette(n.UnitClusters)), cmp.Or(s.Stability, new(stabilityRuns))

@@ -73,6 +73,9 @@ func (f *fitting) finish(ctx context.Context, m *model.Model, extra map[string]a
 		"model": path, "flags": flags, "train_seconds": m.Training.Duration.Seconds(),
 		"notes": orEmpty(m.Training.Notes), "warnings": orEmpty(m.Training.Warnings),
 	})
+	if m.Training.Analysis > 0 {
+		summary["analysis_seconds"] = m.Training.Analysis.Seconds()
+	}
 	maps.Copy(summary, extra)
 	ending := present.Section{}
 	ending.Say("Saved the model as %s. To make it again:", path)

@@ -2,6 +2,8 @@ package main
 
 import (
 	"io"
+	"math"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,11 +18,13 @@ type predicting struct {
 	reading readingFlags
 	output  struct {
 		Path string `json:"out" alias:"o" value:"PATH" help:"the file to write (default: standard output)"`
+		Fill bool   `json:"fill" help:"for a map: also print the inputs, with each blank filled from the row's unit"`
 		formatFlags
 	}
 
-	model  *model.Model
-	review table.Review
+	model   *model.Model
+	review  table.Review
+	typical [][]float64 // under --fill, the row that each unit stands for
 }
 
 func (s *session) predict() *cli.Command {
@@ -36,6 +40,9 @@ func (s *session) predict() *cli.Command {
 func (p *predicting) run(c *cli.Context) (err error) {
 	modelPath, dataPath := c.Args().Get(0), c.Args().Get(1)
 	if p.model, err = loadModel(modelPath, p.compute); err != nil {
+		return err
+	}
+	if err := p.prepareFill(); err != nil {
 		return err
 	}
 	data, name, err := p.open(dataPath)
@@ -81,7 +88,7 @@ func (p *predicting) writeChunk(chunk *table.Table, fields []field, out records)
 	if err := p.model.Preparation.Review(chunk, &p.review); err != nil {
 		return err
 	}
-	fields = append(idFields(chunk, p.model.Preparation.IDs), fields...)
+	fields = slices.Concat(idFields(chunk, p.model.Preparation.IDs), p.filledFields(chunk), fields)
 	out.name(fields)
 	return p.model.PredictEach(chunk, func(row int, prediction *model.Prediction) error {
 		for _, f := range fields {
@@ -107,6 +114,14 @@ func idFields(t *table.Table, ids []string) (fields []field) {
 	return fields
 }
 
+// placed returns value, or NaN for a row that is all blank and so has no place on a map.
+func placed(p *model.Prediction, value float64) float64 {
+	if p.Unit < 0 {
+		return math.NaN()
+	}
+	return value
+}
+
 // fields lists what the model predicts. Units and clusters count from 1.
 func (p *predicting) fields() (fields []field) {
 	digits := 15
@@ -118,13 +133,13 @@ func (p *predicting) fields() (fields []field) {
 	}
 	_, _, has := p.model.Graph(1)
 	if has.Unit != nil {
-		number("unit", func(p *model.Prediction) float64 { return float64(p.Unit + 1) })
+		number("unit", func(p *model.Prediction) float64 { return placed(p, float64(p.Unit+1)) })
 	}
 	if has.Cluster != nil {
-		number("cluster", func(p *model.Prediction) float64 { return float64(p.Cluster + 1) })
+		number("cluster", func(p *model.Prediction) float64 { return placed(p, float64(p.Cluster+1)) })
 	}
 	if has.Distance != nil {
-		number("distance", func(p *model.Prediction) float64 { return p.Distance })
+		number("distance", func(p *model.Prediction) float64 { return placed(p, p.Distance) })
 	}
 	if has.Class != nil {
 		fields = append(fields, field{"prediction", func(out records, _ int, p *model.Prediction) { out.Text(p.Label) }})

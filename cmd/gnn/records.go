@@ -16,6 +16,7 @@ type records interface {
 	// name gives the columns. Calls after the first change nothing.
 	name(fields []field)
 	Text(text string)
+	Float(x float64)
 	Rounded(x float64, digits int)
 	EndRow() error
 	close(warnings []string) error
@@ -77,6 +78,8 @@ func (r *jsonRecords) Text(text string) {
 	r.key()
 	r.line = appendJSON(r.line, text)
 }
+
+func (r *jsonRecords) Float(x float64) { r.Rounded(x, -1) }
 
 func (r *jsonRecords) Rounded(x float64, digits int) {
 	if r.key(); math.IsNaN(x) || math.IsInf(x, 0) {

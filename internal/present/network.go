@@ -14,6 +14,10 @@ func viewOf(m *model.Model) networkView {
 	switch network := m.Network.(type) {
 	case *model.MLPNetwork:
 		return mlpView{m, network}
+	case *model.SOMNetwork:
+		return somView{network, m.Preparation}
+	case *model.LVQNetwork:
+		return lvqView{network, m.Preparation}
 	default:
 		return nil
 	}

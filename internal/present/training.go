@@ -30,6 +30,9 @@ func Training(m *model.Model) []Section {
 	head.Add("Rows", rows)
 	head.Rows = append(head.Rows, columnRoles(m)...)
 	head.Add("Training", stopping(record))
+	if record.Analysis > 0 {
+		head.Add("Analysis", Duration(record.Analysis))
+	}
 	notes := Section{}
 	for _, note := range record.Notes {
 		notes.Say("Note: %s", note)

@@ -30,6 +30,7 @@ func (s *session) app() *cli.App {
 			s.predict(),
 			s.eval(),
 			s.inspect(),
+			s.gradcheck(),
 		},
 		Action:                    chooseCommand,
 		OnUsageError:              usageError,

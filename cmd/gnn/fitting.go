@@ -48,6 +48,11 @@ func (f *fitting) start(dataPath string, groups ...any) (*table.Table, error) {
 	if err := safefile.Check(f.modelPath(), append(filesRead(groups...), dataPath, f.validationPath)...); err != nil {
 		return nil, err
 	}
+	return f.readTables(dataPath)
+}
+
+// readTables returns the table of data, and puts any of validation rows in the options.
+func (f *fitting) readTables(dataPath string) (*table.Table, error) {
 	reading := f.reading.options(f.options.Threads)
 	t, err := f.readTable(dataPath, reading)
 	if err == nil && f.validationPath != "" {

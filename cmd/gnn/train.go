@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/gnn/gnn/internal/present"
@@ -40,28 +42,31 @@ func (s *session) train() *cli.Command {
 		if err != nil {
 			continue
 		}
-		fit := &fitting{session: s}
+		fit, history := &fitting{session: s}, &historyFile{}
 		train.Subcommands = append(train.Subcommands, command{
 			name: help.name, usage: help.usage, args: "DATA", examples: help.examples,
-			flags: append(fit.flags(), flagGroup{"Network and training", method}), special: fit.special(),
-			action: func(c *cli.Context) error { return fit.train(c, method) },
+			flags: append(fit.flags(), flagGroup{"Output", history}, flagGroup{"Network and training", method}), special: fit.special(),
+			action: func(c *cli.Context) error { return fit.train(c, method, history) },
 		}.build())
 	}
 	return train
 }
 
-func (f *fitting) train(c *cli.Context, method model.Method) error {
+func (f *fitting) train(c *cli.Context, method model.Method, history *historyFile) error {
+	if err := history.check(f.output.Path, append(filesRead(method), c.Args().First(), f.validationPath)...); err != nil {
+		return err
+	}
 	t, err := f.start(c.Args().First(), method)
 	if err != nil {
 		return err
 	}
 	bar := f.startProgress(lossLabel)
-	f.options.Progress, f.options.Warn = bar.update, bar.warn
+	f.options.Progress, f.options.Warn = history.recording(bar.update), bar.warn
 	ctx := f.interrupts.gently(c.Context)
 	m, err := model.Train(ctx, t, method, f.options)
 	bar.finish()
 	if err != nil {
 		return err
 	}
-	return f.finish(ctx, m, nil, present.Training(m))
+	return cmp.Or(f.finish(ctx, m, nil, present.Training(m)), history.save())
 }

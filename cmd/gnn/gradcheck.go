@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/model"
+)
+
+type gradientCheck struct {
+	fitting
+	method model.MLP
+	shown  struct {
+		Trace bool `json:"trace" help:"work one step on one row, as on paper"`
+		Row   int  `json:"row" value:"N" help:"the row that --trace takes (default: 1)"`
+		formatFlags
+	}
+}
+
+func (s *session) gradcheck() *cli.Command {
+	g := &gradientCheck{fitting: fitting{session: s}}
+	return command{
+		name: "gradcheck", usage: "compare autodiff with the hand-derived delta rule and with central differences", args: "DATA",
+		examples: []string{
+			"gnn gradcheck iris.csv --hidden 8,4 --activation gelu",
+			"gnn gradcheck xor.csv --hidden 2 --activation logsig --output logsig --loss half-sse --scale none --trace",
+		},
+		flags:   []flagGroup{{"Data and computing", &g.options}, g.reading.group(), {"Output", &g.shown}, {"Network and training", &g.method}},
+		special: g.special(), action: g.run,
+	}.build()
+}
+
+func (g *gradientCheck) run(c *cli.Context) error {
+	if g.shown.Trace {
+		g.shown.Row = cmp.Or(g.shown.Row, 1)
+	} else if g.shown.Row != 0 {
+		return settings.Errorf("--row has no effect without --trace")
+	}
+	t, err := g.readTables(c.Args().First())
+	if err != nil {
+		return err
+	}
+	bar := g.startProgress(lossLabel)
+	g.options.Progress, g.options.Warn = bar.update, bar.warn
+	check, err := model.CheckGradients(g.interrupts.gently(c.Context), t, &g.method, g.options, g.shown.Row)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(g.show(g.shown.formatFlags, check, present.Gradcheck(check)...), check.Err())
+}

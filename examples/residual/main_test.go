@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: the restored network fits sin 2x with an MSE of 0.000
+}

@@ -94,7 +94,14 @@ func (f *flagTexts) Set(text string) error {
 	return nil
 }
 
-func (f *flagTexts) String() string   { return "" }
+// String gives the last text, which cli sets again under each of the flag's aliases.
+func (f *flagTexts) String() string {
+	if len(f.given) == 0 {
+		return ""
+	}
+	return f.given[len(f.given)-1]
+}
+
 func (f *flagTexts) IsBoolFlag() bool { return f.isSwitch }
 
 // settingFlag shows a setting in the help as "--name VALUE  what it does".

@@ -3,7 +3,10 @@ package table
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/gnn/gnn/table/internal/cells"
 	"github.com/gnn/gnn/table/internal/spell"
@@ -58,7 +61,9 @@ func Texts(name string, values []string) *Column {
 		packed[i] = cell
 	}
 	c := newColumn(name, Text, cells.Pack(packed, 1, lexicon.Take()))
-	c.readDates(spell.UnknownOrder)
+	if c.mostlyDates() {
+		c.become(Date, new(spell.UnknownOrder))
+	}
 	return c
 }
 
@@ -72,8 +77,11 @@ func wordOf(text string, mark byte) cells.Word {
 	if spell.Missing(text) {
 		return cells.Word{Text: text, Value: math.NaN(), Missing: true}
 	}
-	return cells.Word{Text: text, Value: spell.Number(text, mark)}
+	return cells.Word{Text: clean(text), Value: spell.Number(text, mark)}
 }
+
+// clean makes text valid UTF-8, which a model file needs, and stores accents in one way.
+func clean(text string) string { return norm.NFC.String(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // Len returns the number of rows.
 func (c *Column) Len() int {
@@ -129,7 +137,7 @@ func (c *Column) Missing(row int) bool {
 // Time returns a row of a Date column, in UTC. A month or a quarter is its first day.
 func (c *Column) Time(row int) (time.Time, bool) {
 	days := c.Float(row)
-	if c.Kind != Date || math.IsNaN(days) {
+	if c.Kind != Date || math.IsNaN(days) || c.cells.Word(c.source(row)) == nil {
 		return time.Time{}, false
 	}
 	return timeOf(days), true

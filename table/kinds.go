@@ -19,11 +19,11 @@ func (c *Column) hasStray() bool {
 	return false
 }
 
-// firstStray returns the first row that is neither missing nor a value, or −1.
+// firstStray returns the first row that is neither missing nor a value of the column's kind, or −1.
 func (c *Column) firstStray() int {
-	if c.hasStray() {
+	if c.Kind == Date || c.hasStray() {
 		for row := range c.Len() {
-			if isStray(c.cells.Word(c.source(row))) {
+			if word := c.cells.Word(c.source(row)); isStray(word) || word == nil && c.Kind == Date {
 				return row
 			}
 		}
@@ -33,53 +33,31 @@ func (c *Column) firstStray() int {
 
 // detectKind takes a column for numbers unless its words are too many to be mistakes.
 // Among a few numbers that repeat, a common word is a category: 2, 4, more.
-func (c *Column) detectKind() {
-	if c.Kind = Number; !c.hasStray() {
-		return
+func (c *Column) detectKind() Kind {
+	if !c.hasStray() {
+		return Number
 	}
 	numbers, strays, distinct := 0, 0, map[float64]bool{}
-	for row := range c.Len() {
+	for row := 0; row < c.Len() && 2*strays <= c.Len(); row++ {
 		if x := c.Float(row); !math.IsNaN(x) {
 			if numbers++; len(distinct) <= fewClasses {
 				distinct[x] = true
 			}
-		} else if !c.Missing(row) {
+		} else if !c.Missing(row) && !spell.Placeholder(c.Text(row)) {
 			strays++
 		}
 	}
 	repeating := len(distinct) <= fewClasses && numbers >= 2*len(distinct)
-	if strays > numbers || repeating && strays > max(1, numbers/20) {
-		c.Kind = Text
+	switch {
+	case numbers > 0 && strays <= numbers && (!repeating || strays <= max(1, numbers/20)):
+		return Number
+	case c.mostlyDates():
+		return Date
 	}
+	return Text
 }
 
-// readDates makes a Date column of a Text column that holds dates, all but the odd mistake.
-// Whether the day or the month comes first is settled for the column as a whole, unless the order is given, and returned.
-func (c *Column) readDates(order spell.Order) spell.Order {
-	if c.Kind != Text || !c.mostlyDates() {
-		return order
-	}
-	c.Kind = Date
-	if order == spell.UnknownOrder {
-		var votes spell.OrderVotes
-		for word := range c.cells.Words() {
-			votes.Add(word.Text)
-		}
-		var doubtful string
-		if order, doubtful = votes.Order(); doubtful != "" {
-			c.doubt = fmt.Errorf("%s may have the day or the month first: say which with --dates dmy or --dates mdy", quote(doubtful))
-		}
-	}
-	for word := range c.cells.Words() {
-		word.Value = math.NaN()
-		if date, ok := spell.Date(word.Text, order); ok && c.doubt == nil {
-			word.Value = daysOf(date)
-		}
-	}
-	return order
-}
-
-// mostlyDates looks at the first values. A plain number among them has no place in a column of dates.
+// mostlyDates looks at the first values.
 func (c *Column) mostlyDates() bool {
 	const sample = 100
 	dates, others := 0, 0
@@ -91,4 +69,40 @@ func (c *Column) mostlyDates() bool {
 		}
 	}
 	return dates > 2*others
+}
+
+// become makes the column, which must not be shared yet, one of that kind.
+func (c *Column) become(kind Kind, order *spell.Order) {
+	if c.Kind = kind; kind != Number {
+		c.doubt = nil
+	}
+	if kind == Text {
+		return
+	}
+	for word := range c.cells.Words() {
+		word.Missing = word.Missing || spell.Placeholder(word.Text)
+	}
+	if kind == Date {
+		c.readDates(order)
+	}
+}
+
+// readDates settles whether the day or the month comes first for the column as a whole, unless that is known, and reads its words.
+func (c *Column) readDates(order *spell.Order) {
+	if *order == spell.UnknownOrder {
+		var votes spell.OrderVotes
+		for word := range c.cells.Words() {
+			votes.Add(word.Text)
+		}
+		var doubtful string
+		if *order, doubtful = votes.Order(); doubtful != "" {
+			c.doubt = fmt.Errorf("%s may have the day or the month first: say which with --dates dmy or --dates mdy", quote(doubtful))
+		}
+	}
+	for word := range c.cells.Words() {
+		word.Value = math.NaN()
+		if date, ok := spell.Date(word.Text, *order); ok && c.doubt == nil {
+			word.Value = daysOf(date)
+		}
+	}
 }

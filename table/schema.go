@@ -52,6 +52,9 @@ type casting struct {
 // unless no other input is left. A target of text, or of a few whole numbers that repeat, is classes.
 // A word in a column of numbers is an error, if the column is used.
 func (t *Table) Schema(r Roles) (Schema, error) {
+	if t.Rows() == 0 {
+		return Schema{}, fmt.Errorf("%s has names but no rows of data", t.Name)
+	}
 	k := &casting{table: t, roles: map[*Column]string{}, named: map[string][]*Column{}}
 	if err := k.assignNamed(r); err != nil {
 		return Schema{}, err
@@ -111,7 +114,7 @@ func (k *casting) assignNamed(r Roles) error {
 
 func (k *casting) assignLastAsTarget() error {
 	for _, c := range slices.Backward(k.table.Columns) {
-		if k.roles[c] == "" {
+		if k.roles[c] == "" && !c.empty() {
 			k.assign(c, asTarget)
 			return nil
 		}
@@ -132,7 +135,7 @@ func (k *casting) assignRest(inputsListed bool) {
 			ids = append(ids, c)
 		case inputsListed:
 			k.assign(c, asIgnored)
-		case c.Len() > 0 && c.empty():
+		case c.empty():
 			k.assign(c, asIgnored)
 			k.note(c, "is left out: it has no values")
 		default:

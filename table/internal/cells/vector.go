@@ -27,6 +27,16 @@ func (v *Vector) Len() int {
 	return v.ends[len(v.ends)-1]
 }
 
+// Truncate drops the rows from n on. Their words may still be among [Vector.Words].
+func (v *Vector) Truncate(n int) {
+	for last := len(v.ends) - 1; last >= 0 && v.ends[last] > n; last-- {
+		v.chunks[last].rows -= int32(min(v.ends[last]-n, v.chunks[last].Len()))
+		if v.ends[last] = n; v.chunks[last].rows == 0 {
+			v.chunks, v.ends = v.chunks[:last], v.ends[:last]
+		}
+	}
+}
+
 // find returns the chunk that holds a row, and the row that it starts at.
 func (v *Vector) find(row int) (c *Chunk, start int) {
 	i, _ := slices.BinarySearch(v.ends, row+1)

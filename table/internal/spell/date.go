@@ -176,7 +176,9 @@ func atoi(text string) int {
 type OrderVotes struct {
 	dayFirst, monthFirst int    // dates that can only be read that way
 	example              string // the first that reads differently in the two orders
-	days                 [2]map[int]bool
+
+	midMonth [2]bool // in each order, whether any such date is not the first of a month
+	years    [2]int  // the first and the last date's
 }
 
 // Add counts a cell.
@@ -193,19 +195,20 @@ func (v *OrderVotes) Add(text string) {
 		v.monthFirst++
 	case dayFirst && !a.Equal(b):
 		if v.example == "" {
-			v.example, v.days = text, [2]map[int]bool{{}, {}}
+			v.example, v.years[0] = text, a.Year()
 		}
-		v.days[0][a.Day()], v.days[1][b.Day()] = true, true
+		v.midMonth, v.years[1] = [2]bool{v.midMonth[0] || a.Day() != 1, v.midMonth[1] || b.Day() != 1}, a.Year()
 	}
 }
 
 // Order returns the order that the dates have or, if they do not show it, one that could be read either way.
-// Dates with dots have the day first everywhere. So do 01/01, 01/02 … 01/12 and on into another year, which are the starts of months.
+// Dates with dots have the day first everywhere. Dates over several years are the firsts of months, not days of each January.
 func (v *OrderVotes) Order() (order Order, doubtful string) {
+	monthly := v.dayFirst+v.monthFirst == 0 && v.years[0] != v.years[1]
 	switch {
-	case v.monthFirst > v.dayFirst:
+	case v.monthFirst > v.dayFirst || monthly && !v.midMonth[1]:
 		return MonthFirst, ""
-	case v.dayFirst > 0 || strings.Count(v.example, ".") >= 2:
+	case v.dayFirst > 0 || monthly && !v.midMonth[0] || strings.Count(v.example, ".") >= 2:
 		return DayFirst, ""
 	}
 	return UnknownOrder, v.example

@@ -3,10 +3,13 @@ package spell
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Missing reports whether text is one of the usual ways to write that there is no value.
@@ -22,7 +25,7 @@ func Missing(text string) bool {
 // Placeholder reports whether text stands for a missing value among numbers, although among words it may be a category.
 func Placeholder(text string) bool {
 	switch text {
-	case "-", "--", "–", "—", "−", ":", "None", "na", "missing":
+	case "-", "--", "–", "—", "−", ":", "None", "na":
 		return true
 	}
 	return false
@@ -34,24 +37,27 @@ func Trim(text string) string {
 		return text
 	}
 	return strings.TrimFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' || r == '\u200E' || r == '\u200F'
+		return unicode.IsSpace(r) || strings.ContainsRune("\x00\x1a\uFEFF\u200B\u200E\u200F", r)
 	})
 }
 
 // Number returns the value of text with that decimal mark, '.' or ',', or NaN if it is not a finite number.
 // It takes thousands separators, a currency or percent sign (12% is 12), any minus sign and an accountant's brackets.
 func Number(text string, mark byte) float64 {
-	if !strings.ContainsAny(text, digits) {
+	if text == "" || text[0]|0x20-'a' < 26 && !slices.ContainsFunc(currencies, func(code string) bool { return strings.HasPrefix(text, code) }) {
 		return math.NaN()
 	}
-	body, negative := undress(text)
+	body, negative := undress(width.Fold.String(text))
+	if whole := strings.TrimSuffix(body, "."); allDigits(whole) { // rows are numbered 1. 2. 3. with either mark
+		body = whole
+	}
 	var exponent string
 	if i := strings.IndexAny(body, "eE"); i >= 0 {
 		body, exponent = body[:i], "e"+strings.Replace(body[i+1:], "−", "-", 1)
 	}
 	whole, fraction, _ := strings.Cut(body, string(mark))
 	whole, ok := ungroup(whole)
-	if !ok || !allDigits(fraction) || strings.Contains(exponent, "_") {
+	if !ok || whole+fraction == "" || !allDigits(fraction) || strings.Contains(exponent, "_") {
 		return math.NaN()
 	}
 	x, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
@@ -83,13 +89,8 @@ func undress(text string) (body string, negative bool) {
 		text = text[2 : len(text)-1]
 	}
 	text, negative = cutSign(strings.TrimPrefix(text, "'"))
-	body = cutUnit(text)
-	if !negative {
-		if body, negative = cutSign(body); len(body) == len(text) {
-			body = text
-		} else if len(body) < len(text) && negative {
-			body = cutUnit(body)
-		}
+	if body = cutUnit(text); !negative && len(body) < len(text) { // $-5
+		body, negative = cutSign(body)
 	}
 	return body, negative
 }
@@ -137,5 +138,5 @@ func ungroup(whole string) (plain string, ok bool) {
 
 // IsNumber reports whether text is a number with either decimal mark.
 func IsNumber(text string) bool {
-	return !math.IsNaN(Number(text, '.')) || !math.IsNaN(Number(text, ','))
+	return text != "" && allDigits(text) && len(text) < 300 || !math.IsNaN(Number(text, '.')) || !math.IsNaN(Number(text, ','))
 }

@@ -1,0 +1,228 @@
+package layout
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gnn/gnn/table/internal/delimited"
+	"github.com/gnn/gnn/table/internal/spell"
+)
+
+// kind is what a cell looks like.
+type kind int
+
+const (
+	blank kind = iota
+	word
+	number
+	date
+)
+
+func kindOf(cell string) kind {
+	switch {
+	case spell.Missing(cell) || spell.Placeholder(cell):
+		return blank
+	case spell.IsNumber(cell):
+		return number
+	case spell.IsDate(cell):
+		return date
+	}
+	return word
+}
+
+// row is a record, and how it compares with the columns that it crosses.
+type row struct {
+	delimited.Record
+	kinds   []kind
+	filled  int  // cells that are not empty
+	values  int  // numbers in columns of numbers, and dates in columns of dates
+	foreign int  // other cells in such columns, unless they come again
+	again   int  // words that come again in their column
+	full    bool // it has about as many cells as the data has
+}
+
+// profile is the top of a file.
+type profile struct {
+	rows    []row
+	columns []kind // word, number or date
+	valued  int    // the columns of numbers or dates
+	usual   int    // cells that a row of data fills
+}
+
+func newProfile(records []delimited.Record) *profile {
+	p := &profile{rows: make([]row, len(records))}
+	var fills []int
+	for i, record := range records {
+		r := row{Record: record, kinds: make([]kind, len(record.Cells))}
+		for j, cell := range record.Cells {
+			r.kinds[j] = kindOf(cell)
+			r.filled += min(1, len(cell))
+		}
+		if p.rows[i] = r; !isComment(record) {
+			fills = append(fills, r.filled)
+		}
+	}
+	if slices.Sort(fills); len(fills) > 0 {
+		p.usual = fills[len(fills)*3/4]
+	}
+	for i := range p.rows {
+		p.rows[i].full = 5*p.rows[i].filled >= 3*p.usual
+	}
+	p.compare(p.countColumns())
+	return p
+}
+
+// countColumns decides what each column holds, and returns how often each word comes in it. A row that is repeated counts once.
+func (p *profile) countColumns() map[place]int {
+	words, seen := map[place]int{}, map[string]bool{}
+	var counts [][date + 1]int
+	for _, r := range p.rows {
+		whole := strings.Join(r.Cells, "\x00")
+		if seen[whole] || r.filled < min(2, p.usual) || isComment(r.Record) {
+			continue
+		}
+		seen[whole] = true
+		for j, k := range r.kinds {
+			if j == len(counts) {
+				counts = append(counts, [date + 1]int{})
+			}
+			if counts[j][k]++; k == word {
+				words[place{j, r.Cells[j]}]++
+			}
+		}
+	}
+	for _, count := range counts {
+		k := number
+		if count[date] > count[number] {
+			k = date
+		}
+		if count[k] == 0 || count[k]+headings < count[word] {
+			k = word
+		} else {
+			p.valued++
+		}
+		p.columns = append(p.columns, k)
+	}
+	return words
+}
+
+// A column of numbers may have this many more words than numbers, if it is short: a group, a name and a unit.
+const headings = 2
+
+type place struct {
+	column int
+	text   string
+}
+
+func (p *profile) compare(words map[place]int) {
+	for i := range p.rows {
+		r := &p.rows[i]
+		for j, k := range r.kinds[:min(len(r.kinds), len(p.columns))] {
+			switch {
+			case k == blank:
+			case k == word && words[place{j, r.Cells[j]}] > 1:
+				r.again++
+			case p.columns[j] == word:
+			case k == p.columns[j]:
+				r.values++
+			default:
+				r.foreign++
+			}
+		}
+	}
+}
+
+// numbersIn returns the values of a row's numbers.
+func (r *row) numbersIn() []float64 {
+	var numbers []float64
+	for j, k := range r.kinds {
+		if k == number {
+			numbers = append(numbers, spell.Number(r.Cells[j], '.'))
+		}
+	}
+	return numbers
+}
+
+// numbered reports whether a row's numbers are the names of their columns, unlike those of the rows below:
+// years, 0 1 2 as pandas writes, or a long rising scale such as wavelengths.
+func (p *profile) numbered(i int) bool {
+	numbers, below := p.rows[i].numbersIn(), p.rows[i+1:]
+	anyBelow := func(test func([]float64) bool) bool {
+		return slices.ContainsFunc(below, func(r row) bool { return test(r.numbersIn()) })
+	}
+	switch {
+	case len(numbers) == 0 || len(below) == 0:
+		return false
+	case areYears(numbers):
+		return !anyBelow(func(others []float64) bool { return len(others) > 0 && areYears(others[:1]) })
+	case len(numbers) >= 2 && rises(numbers) && numbers[0] == 0 && numbers[len(numbers)-1] == float64(len(numbers)-1) && !hasFraction(numbers):
+		return p.rows[i].Cells[0] == "" || len(numbers) >= 5 && !anyBelow(rises) || len(numbers) >= 3 && !anyBelow(rises) && anyBelow(hasFraction)
+	}
+	return len(numbers) >= 12 && rises(numbers) && !anyBelow(rises)
+}
+
+func areYears(numbers []float64) bool {
+	return !hasFraction(numbers) && slices.Min(numbers) >= 1900 && slices.Max(numbers) <= 2100
+}
+
+func hasFraction(numbers []float64) bool {
+	return slices.ContainsFunc(numbers, func(x float64) bool { return x != math.Trunc(x) })
+}
+
+func rises(numbers []float64) bool {
+	return len(numbers) > 1 && slices.IsSorted(numbers) && len(slices.Compact(slices.Clone(numbers))) == len(numbers)
+}
+
+// enumerates reports whether a row numbers the columns (1) (2) (3), as statistics offices do.
+func (r *row) enumerates() bool {
+	n := 0
+	for _, cell := range r.Cells {
+		if cell != "" {
+			if n++; cell != "("+strconv.Itoa(n)+")" && cell != "["+strconv.Itoa(n)+"]" {
+				return false
+			}
+		}
+	}
+	return n > 1
+}
+
+var unit = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|[-=:_–— ]+|in .+|.{0,8}[%‰°/$€£¥µ²³].{0,8}|(?:[kmcn]?(?:g|m|l|s|w|wh|pa|hz|j|v|mol)|h|hr|min|sec|t|ha|ft|lbs?|ppm|ppb|usd|eur|gbp|idr|rp|pct` +
+	`|(?:unit|year|month|day|hour|minute|second|person|thousand|million|billion|tonne|ton|dollar|euro|degree|point|count)s?|percent|people|index|tahun|persen|jiwa|orang)[23]?)$`)
+
+// nameScore is higher the more a row's cells look like the names of columns: different from each other, and not units.
+func (r *row) nameScore() int {
+	if r.enumerates() {
+		return 0
+	}
+	scores, total := map[string]int{}, 0
+	for _, cell := range r.Cells {
+		if scores[cell] = 2; unit.MatchString(cell) {
+			scores[cell] = 1
+		}
+	}
+	delete(scores, "")
+	for _, score := range scores {
+		total += score
+	}
+	return total
+}
+
+// hasUnits reports whether the cells above the columns of numbers are units, or dashes that stand for none.
+func (p *profile) hasUnits(r *row) bool {
+	units := 0
+	for j, cell := range r.Cells[:min(len(r.Cells), len(p.columns))] {
+		switch {
+		case p.columns[j] == word && r.kinds[j] == word && !unit.MatchString(cell) && spell.Placeholder(r.Cells[len(r.Cells)-1]):
+			return false // a named row whose values are missing
+		case p.columns[j] == word || cell == "":
+		case unit.MatchString(cell) && !spell.Missing(cell) && !strings.HasPrefix(cell, "#"):
+			units++
+		default:
+			units--
+		}
+	}
+	return units > 0
+}

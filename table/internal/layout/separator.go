@@ -1,0 +1,132 @@
+// Package layout works out, from the top of a file, how its cells are separated and which rows are titles, names and data.
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gnn/gnn/table/internal/delimited"
+	"github.com/gnn/gnn/table/internal/spell"
+)
+
+// Separator returns the separator that cuts the text into the most even rows of the cleanest cells.
+// peek returns the top of the text, cut by a given separator.
+func Separator(peek func(separator byte) (delimited.Block, error), decimalComma bool) (byte, error) {
+	const rows = 100
+	block, err := peek(delimited.None)
+	if err != nil {
+		return 0, err
+	}
+	if isOneColumn(block.Head(rows), decimalComma) {
+		return delimited.None, nil
+	}
+	best, highest := byte(delimited.None), 0.05
+	for _, separator := range []byte{',', ';', '\t', '|', delimited.Spaces} {
+		if !slices.Contains(block.Text, separator) && separator != delimited.Spaces {
+			continue
+		}
+		cut, err := peek(separator)
+		if err != nil && best == delimited.None {
+			return 0, err
+		}
+		evenness, cleanness := judge(slices.DeleteFunc(cut.Head(rows), isComment))
+		if separator == delimited.Spaces { // words have spaces between them anyway
+			evenness *= 0.85
+		}
+		if score := evenness * cleanness; score > highest {
+			best, highest = separator, score
+		}
+	}
+	return best, nil
+}
+
+func isComment(r delimited.Record) bool {
+	first := r.Cells[0]
+	return strings.HasPrefix(first, "#") && !spell.Missing(first) || strings.HasPrefix(first, "%") || strings.HasPrefix(first, "```")
+}
+
+// isOneColumn reports whether whole lines are values. Lines such as 1,5 are two cells, unless a line among or just above them has no comma.
+func isOneColumn(lines []delimited.Record, decimalComma bool) bool {
+	first, values, numbers := -1, 0, 0
+	withComma, withSpace := 0, 0
+	for i, line := range lines {
+		text := line.Cells[0]
+		if kind := kindOf(text); kind == number || kind == date && !strings.Contains(strings.ReplaceAll(text, ", ", ""), ",") {
+			if values++; first < 0 {
+				first = i
+			}
+			if kind == number {
+				numbers++
+				withComma += min(1, strings.Count(text, ","))
+				withSpace += min(1, strings.Count(text, " "))
+			}
+		} else if spell.Missing(text) && first >= 0 {
+			values++
+		}
+	}
+	if first < 0 || first > 20 || 3*values < 2*(len(lines)-first) {
+		return false
+	}
+	above := ""
+	if first > 0 && !isComment(lines[first-1]) {
+		above = lines[first-1].Cells[0]
+	}
+	switch {
+	case numbers > 0 && withComma == numbers && !decimalComma:
+		return above != "" && !strings.Contains(above, ",")
+	case numbers > 0 && withSpace == numbers:
+		return above != "" && !strings.Contains(above, " ")
+	}
+	return !strings.ContainsAny(above, ";\t") && (withComma == 0 || !strings.Contains(above, ",") || decimalComma)
+}
+
+// judge returns the share of the rows that have the usual number of cells, and how much their cells look like whole values.
+func judge(rows []delimited.Record) (evenness, cleanness float64) {
+	width := usualWidth(rows)
+	if width < 2 {
+		return 0, 0
+	}
+	var even, all, cells float64
+	for _, row := range rows {
+		switch len(row.Cells) {
+		case width:
+			even++
+			for _, cell := range row.Cells[:min(width, 50)] {
+				cleanness += cleannessOf(cell)
+				cells++
+			}
+		case 1:
+			all += 0.3 // a title or a note
+		default:
+			all += 0.7
+		}
+	}
+	return even / (even + all), cleanness / cells
+}
+
+func cleannessOf(cell string) float64 {
+	switch {
+	case strings.ContainsAny(cell, ";\t|"):
+		return 0
+	case kindOf(cell) != word:
+		return 1
+	case strings.ContainsAny(cell, `,"`):
+		return 0.2
+	case strings.Count(cell, " ") > 1 && strings.ContainsAny(cell, "0123456789"):
+		return 0.4
+	}
+	return 0.6
+}
+
+// usualWidth returns the commonest number of cells above 1, the later of two that are as common, or else 1.
+func usualWidth(rows []delimited.Record) int {
+	usual, counts := 1, map[int]int{}
+	for _, row := range rows {
+		if width := len(row.Cells); width > 1 {
+			if counts[width]++; counts[width] >= counts[usual] {
+				usual = width
+			}
+		}
+	}
+	return usual
+}

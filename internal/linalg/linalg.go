@@ -1,0 +1,105 @@
+// Package linalg solves dense float64 systems. Large factorisations spend their time in graph's product,
+// and leave only small diagonal blocks to gonum.
+package linalg
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gorgonia.org/tensor"
+
+	"github.com/gnn/gnn/graph"
+)
+
+// Matrix is a window on float64 memory.
+type Matrix = graph.Matrix
+
+// New returns a matrix of zeros.
+func New(rows, cols int) Matrix { return graph.NewMatrix(tensor.Float64, rows, cols) }
+
+// Row returns row i of m.
+func Row(m Matrix, i int) []float64 { return graph.Row[float64](m, i) }
+
+// Rows returns the window on count rows of m, from first.
+func Rows(m Matrix, first, count int) Matrix { return m.Block(first, 0, count, m.Cols) }
+
+// Clone returns a float64 copy of m, which may be of either precision.
+func Clone(m Matrix) Matrix {
+	duplicate := New(m.Rows, m.Cols)
+	duplicate.CopyFrom(m)
+	return duplicate
+}
+
+// Transposed returns a float64 copy of mᵀ.
+func Transposed(m Matrix) Matrix {
+	t, row := New(m.Cols, m.Rows), make([]float64, m.Cols)
+	cells := graph.Data[float64](t)
+	for i := range m.Rows {
+		m.ReadRow(i, row)
+		for j, value := range row {
+			cells[j*t.Stride+i] = value
+		}
+	}
+	return t
+}
+
+// SumOfSquares returns the sum of the squares of m's elements.
+func SumOfSquares(m Matrix) float64 {
+	total := 0.0
+	for i := range m.Rows {
+		total += floats.Dot(Row(m, i), Row(m, i))
+	}
+	return total
+}
+
+// AddToDiagonal adds value to each diagonal element of a square matrix.
+func AddToDiagonal(m Matrix, value float64) {
+	for i := range m.Rows {
+		Row(m, i)[i] += value
+	}
+}
+
+// Cores is the most cores that the products may use, or 0 for all. Results do not depend on it.
+type Cores int
+
+// AddAB adds factor·ab to dst.
+func (c Cores) AddAB(dst Matrix, factor float64, a, b Matrix) { c.add(dst, factor, a, false, b, false) }
+
+// AddAtB adds factor·aᵀb to dst.
+func (c Cores) AddAtB(dst Matrix, factor float64, a, b Matrix) { c.add(dst, factor, a, true, b, false) }
+
+// AddABt adds factor·abᵀ to dst.
+func (c Cores) AddABt(dst Matrix, factor float64, a, b Matrix) { c.add(dst, factor, a, false, b, true) }
+
+func (c Cores) add(dst Matrix, factor float64, a Matrix, transposeA bool, b Matrix, transposeB bool) {
+	if a.Rows*a.Cols == 0 || b.Rows*b.Cols == 0 {
+		return
+	}
+	tr := map[bool]blas.Transpose{false: blas.NoTrans, true: blas.Trans}
+	blas64.Gemm(tr[transposeA], tr[transposeB], factor, general(a), general(b), 1, general(dst))
+}
+
+// A symmetric update of this size or less is done as a whole product.
+const symmetricLeaf = 96
+
+// AddUpper adds factor·aᵀb, which must be symmetric, to the upper triangle of dst, in about half the time
+// of the whole product. It may change the elements below the diagonal too.
+func (c Cores) AddUpper(dst Matrix, factor float64, a, b Matrix) {
+	n := dst.Rows
+	if n <= symmetricLeaf {
+		c.AddAtB(dst, factor, a, b)
+		return
+	}
+	h := half(n)
+	left, right := a.Block(0, 0, a.Rows, h), b.Block(0, h, b.Rows, n-h)
+	c.AddUpper(dst.Block(0, 0, h, h), factor, left, b.Block(0, 0, b.Rows, h))
+	c.AddAtB(dst.Block(0, h, h, n-h), factor, left, right)
+	c.AddUpper(dst.Block(h, h, n-h, n-h), factor, a.Block(0, h, a.Rows, n-h), right)
+}
+
+// half splits n, which is above leaf, near its middle, at a whole number of the product's tiles.
+func half(n int) int { return max(leaf, (n/2+leaf/2)/leaf*leaf) }
+
+func general(m Matrix) blas64.General {
+	return blas64.General{Rows: m.Rows, Cols: m.Cols, Stride: m.Stride, Data: graph.Data[float64](m)}
+}

@@ -1,0 +1,106 @@
+package linalg
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gnn/gnn/graph"
+)
+
+func normal(rows, cols int) Matrix {
+	random, m := rand.New(rand.NewPCG(uint64(rows), uint64(cols))), New(rows, cols)
+	for i := range rows * cols {
+		m.Set(i/cols, i%cols, random.NormFloat64())
+	}
+	return m
+}
+
+func dense(m Matrix) *mat.Dense {
+	d := mat.NewDense(m.Rows, m.Cols, nil)
+	for i := range m.Rows {
+		d.SetRow(i, Row(m, i))
+	}
+	return d
+}
+
+func TestCholeskyAgreesWithGonum(t *testing.T) {
+	for _, n := range []int{1, leaf, leaf + 1, 101, panel + 31} {
+		x, a := normal(n+20, n), New(n, n)
+		Cores(0).AddUpper(a, 1, x, x)
+		var symmetric, inverse mat.SymDense
+		var want mat.Cholesky
+		var solution mat.Dense
+		b := normal(n, 3)
+		if symmetric.SymOuterK(1, dense(x).T()); !want.Factorize(&symmetric) {
+			t.Fatal("gonum found the matrix singular")
+		}
+		got, err := Cores(0).Cholesky(t.Context(), a, Epsilon)
+		if err := errors.Join(err, want.SolveTo(&solution, dense(b)), want.InverseTo(&inverse)); err != nil {
+			t.Fatal(err)
+		}
+		gotInverse := New(n, n)
+		got.Solve(b)
+		got.Inverse(gotInverse)
+		diagonal := mat.NewDiagDense(n, got.InverseDiagonal())
+		if !mat.EqualApprox(dense(b), &solution, 1e-9) || !mat.EqualApprox(dense(gotInverse), &inverse, 1e-9) ||
+			!mat.EqualApprox(diagonal, dense(gotInverse).DiagView(), 1e-9) || math.Abs(got.LogDeterminant()-want.LogDet()) > 1e-8 {
+			t.Errorf("the solution, the inverse or the determinant is wrong for n = %d", n)
+		}
+	}
+}
+
+func TestStabiliseLiftsOnlyASingularMatrix(t *testing.T) {
+	for rows, want := range map[int]float64{60: 0, 30: 1e-10} {
+		x := normal(rows, 50)
+		lift, err := Stabilise(func(lift float64) error {
+			a := New(50, 50)
+			Cores(0).AddUpper(a, 1/float64(rows), x, x)
+			AddToDiagonal(a, lift)
+			_, err := Cores(0).Cholesky(t.Context(), a, 1e-12)
+			return err
+		})
+		if err != nil || lift != want {
+			t.Errorf("rank %d: a lift of %v, error %v", min(rows, 50), lift, err)
+		}
+	}
+}
+
+func TestBasicSolutionIsTheLeastSquaresFit(t *testing.T) {
+	a, b := normal(40, 13), normal(40, 2)
+	var want mat.Dense
+	got, err := BasicSolution(t.Context(), Transposed(a), Transposed(b))
+	if err := errors.Join(err, want.Solve(dense(a), dense(b))); err != nil || !mat.EqualApprox(dense(got), &want, 1e-12) {
+		t.Errorf("got %v, want %v, error %v", dense(got), want, err)
+	}
+}
+
+// The minimum-norm solution would share the weight between the two like columns.
+func TestBasicSolutionGivesATieToTheFirstColumn(t *testing.T) {
+	const longer = 1 + 1e-15
+	columns := graph.ViewSlice([]float64{3, 4, 0, 3 * longer, 4 * longer, 0, 0, 0, 1}, 3, 3)
+	got, err := BasicSolution(t.Context(), columns, graph.ViewSlice([]float64{6, 8, 5}, 1, 3))
+	if x := dense(got).RawMatrix().Data; err != nil || !floats.EqualApprox(x, []float64{2, 0, 5}, 1e-14) {
+		t.Errorf("got %v, error %v", x, err)
+	}
+}
+
+func TestOrthonormaliseDropsDependentRows(t *testing.T) {
+	m := normal(5, 9)
+	floats.AddTo(Row(m, 2), Row(m, 0), Row(m, 1))
+	rest := Clone(m)
+	basis := Orthonormalise(m)
+	Cores(0).Deflate(rest, basis)
+	var products mat.Dense
+	if products.Mul(dense(basis), dense(basis).T()); !mat.EqualApprox(&products, mat.NewDiagDense(4, slices.Repeat([]float64{1}, 4)), 1e-14) {
+		t.Errorf("the basis has the products %v", products)
+	}
+	if left := SumOfSquares(rest); left > 1e-28 {
+		t.Errorf("%v lies outside the basis", left)
+	}
+}

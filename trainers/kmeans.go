@@ -17,8 +17,9 @@ type KMeans struct {
 	Epochs   int // the most passes over the rows; 0 for 100
 	// Online moves the nearest centre after each row, by η(x − c), as MacQueen does. Otherwise each
 	// centre moves to the mean of its rows after each pass, as Lloyd does, until no row changes sides.
-	Online bool
-	Rate   float64 // the online η; 0 for one over the number of rows that the centre has won
+	Online  bool
+	Rate    float64 // the online η; 0 for one over the number of rows that the centre has won
+	InOrder bool    // online training takes the rows as they are, and not in a fresh random order each pass
 	// RandomStart starts from rows drawn uniformly. Otherwise k-means++ draws rows that lie far apart.
 	RandomStart bool
 	// Tolerance stops batch training when a pass lowers the loss by less than this share of it.
@@ -51,6 +52,9 @@ func (k KMeans) Fit(ctx context.Context, runtime graph.Runtime, x graph.Matrix, 
 	}
 	var trainer Trainer = batch
 	if k.Online {
+		if k.InOrder {
+			random = nil
+		}
 		if trainer, err = NewRule(runtime, macQueenStep(runtime.Builder(), centres, x, k.Rate), random); err != nil {
 			return Clustering{}, err
 		}

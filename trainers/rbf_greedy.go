@@ -1,0 +1,238 @@
+package trainers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/layers"
+)
+
+const (
+	// A miss in the cache of inner products fetches those of this many of the best candidates.
+	greedyFetch = 24
+	// A squared norm that has been worn down to this share has lost too many digits, and is computed afresh.
+	greedyWorn = 1e-7
+	// A column with this share of its squared norm left lies in the span of those chosen.
+	greedySpent = 1e-20
+)
+
+// Greedy is the [Trainer] that chooses centres by orthogonal least squares (Chen, Cowan and Grant), one in each
+// epoch. Each candidate offers its column u of responses; the one with the largest (u·t)²/(u·u), summed over the
+// targets, is taken, and its direction is removed from the others. The loss is the mean squared error of the
+// least-squares fit so far. Flush sets the network's centres, and [RBFSolver.LeastSquares] finds its weights.
+//
+// Removing a direction from every column would take a pass over all the responses for each centre. Only inner
+// products are needed, so it updates those, and one pass fetches them for the several candidates that are likely
+// to come next. The columns themselves are brought up to date when the inner products have lost their precision.
+type Greedy struct {
+	Chosen []int     // the candidates, in the order chosen
+	Losses []float64 // with no centre, with one, and so on
+
+	net        *layers.RBFNet
+	candidates graph.Matrix
+	cores      linalg.Cores
+
+	// columns has a row for each candidate, for each target, and last for the bias if that is fitted afterwards.
+	columns  graph.Matrix
+	overlaps graph.Matrix // of each target, and of the bias, with each row of columns
+	energies []float64    // the squared norm of each row
+	original []float64    // the energies at the start
+	fresh    []float64    // the energies at the last refresh
+
+	// Since the last refresh:
+	pending  []int             // the choices
+	loads    [][]float64       // each row's part along each of their directions
+	products map[int][]float64 // some candidates' inner products with each row, as of that refresh
+
+	scores []float64 // −1 for a candidate that has nothing to offer
+	next   int
+}
+
+// NewGreedy prepares to choose the network's centres among the rows of candidates. The tail is fitted first,
+// unless asNewrb: MATLAB's newrb chooses by the targets as they are, and only then adds a bias.
+func (s RBFSolver) NewGreedy(ctx context.Context, net *layers.RBFNet, candidates graph.Matrix, asNewrb bool) (*Greedy, error) {
+	if err := s.check(net); err != nil {
+		return nil, err
+	}
+	if candidates.Rows == 0 {
+		return nil, errors.New("there are no candidates for centres")
+	}
+	rows := candidates.Rows + s.T.Cols + 1
+	g := &Greedy{
+		net: net, candidates: candidates, cores: s.cores(), columns: linalg.New(rows, s.X.Rows),
+		energies: make([]float64, rows), scores: make([]float64, candidates.Rows),
+	}
+	// The kernel is symmetric, so units on the rows respond to a candidate as it would to them.
+	mirrored := net.Hidden.WithCentres(s.X)
+	if err := s.evaluate(ctx, g.columns, mirrored.Apply, candidates); err != nil {
+		return nil, err
+	}
+	g.fitted().CopyFrom(linalg.Transposed(s.T))
+	if asNewrb && net.Tail != layers.NoTail {
+		linalg.Rows(g.columns, rows-1, 1).Fill(1)
+	}
+	g.measure()
+	g.original = slices.Clone(g.energies)
+	if !asNewrb && net.Tail != layers.NoTail {
+		g.cores.Deflate(g.columns, linalg.Orthonormalise(tailRows(net.Tail, s.X)))
+		g.measure()
+	}
+	g.Losses = []float64{g.exactLoss()}
+	g.pick()
+	return g, nil
+}
+
+// fitted returns the rows of the targets and of the bias.
+func (g *Greedy) fitted() graph.Matrix {
+	return linalg.Rows(g.columns, len(g.scores), g.columns.Rows-len(g.scores))
+}
+
+// Epoch implements [Trainer].
+func (g *Greedy) Epoch(context.Context) (float64, error) {
+	if g.next < 0 && len(g.Chosen) > 0 {
+		return g.Losses[len(g.Chosen)], ErrConverged
+	}
+	if g.next >= 0 {
+		g.take(g.next)
+	}
+	g.Chosen = append(g.Chosen, max(g.next, 0)) // a network has one unit at least
+	loss := g.loss()
+	g.Losses = append(g.Losses, loss)
+	if g.pick(); g.next < 0 && len(g.Chosen) < len(g.scores) {
+		return loss, ErrConverged
+	}
+	return loss, nil
+}
+
+// Flush implements [Trainer].
+func (g *Greedy) Flush() error {
+	if len(g.Chosen) > 0 {
+		g.net.Hidden = g.net.Hidden.WithCentres(gather(g.candidates, g.Chosen))
+	}
+	return nil
+}
+
+// pick scores the candidates, and sets next to the best or to −1.
+func (g *Greedy) pick() {
+	clear(g.scores)
+	for target := range g.overlaps.Rows - 1 {
+		for j, overlap := range linalg.Row(g.overlaps, target)[:len(g.scores)] {
+			g.scores[j] += overlap * overlap
+		}
+	}
+	for j := range g.scores {
+		if g.scores[j] /= max(g.energies[j], 64*linalg.Epsilon*g.fresh[j]); g.spent(j) {
+			g.scores[j] = -1
+		}
+	}
+	for _, j := range g.Chosen {
+		g.scores[j] = -1
+	}
+	switch g.next = linalg.FirstLargest(g.scores); {
+	case g.scores[g.next] < 0:
+		g.next = -1
+	case g.worn(g.next):
+		g.refresh()
+		g.pick()
+	}
+}
+
+func (g *Greedy) spent(row int) bool { return g.fresh[row] <= greedySpent*g.original[row] }
+func (g *Greedy) worn(row int) bool  { return g.energies[row] < greedyWorn*g.fresh[row] }
+
+// take removes a candidate's direction from the inner products: it is a step of a pivoted Cholesky factorisation.
+func (g *Greedy) take(j int) {
+	if g.products[j] == nil {
+		g.fetch(j)
+	}
+	load := g.products[j]
+	for _, earlier := range g.loads {
+		floats.AddScaled(load, -earlier[j], earlier)
+	}
+	floats.Scale(1/math.Sqrt(g.energies[j]), load)
+	for row, part := range load {
+		g.energies[row] -= part * part
+	}
+	for k, part := range load[len(g.scores):] {
+		floats.AddScaled(linalg.Row(g.overlaps, k), -part, load)
+	}
+	g.pending, g.loads = append(g.pending, j), append(g.loads, load)
+}
+
+// fetch computes the inner products of a candidate, and of the best others that lack them.
+func (g *Greedy) fetch(needed int) {
+	var others []int
+	for j, score := range g.scores {
+		if j != needed && score >= 0 && g.products[j] == nil {
+			others = append(others, j)
+		}
+	}
+	slices.SortFunc(others, func(a, b int) int { return cmp.Compare(g.scores[b], g.scores[a]) })
+	wanted := append(others[:min(len(others), greedyFetch-1)], needed)
+	products := g.innerProducts(gather(g.columns, wanted))
+	for i, j := range wanted {
+		g.products[j] = linalg.Row(products, i)
+	}
+}
+
+// innerProducts returns those of each of the rows with each row of the columns.
+func (g *Greedy) innerProducts(rows graph.Matrix) graph.Matrix {
+	products := linalg.New(g.columns.Rows, rows.Rows)
+	g.cores.AddABt(products, 1, g.columns, rows)
+	return linalg.Transposed(products)
+}
+
+// refresh removes the pending directions from the columns themselves.
+func (g *Greedy) refresh() {
+	g.cores.Deflate(g.columns, linalg.Orthonormalise(gather(g.columns, g.pending)))
+	g.measure()
+}
+
+// measure computes the inner products from the columns.
+func (g *Greedy) measure() {
+	for row := range g.energies {
+		g.energies[row] = linalg.SumOfSquares(linalg.Rows(g.columns, row, 1))
+	}
+	g.overlaps, g.fresh = g.innerProducts(g.fitted()), slices.Clone(g.energies)
+	g.pending, g.loads, g.products = nil, nil, map[int][]float64{}
+}
+
+// biasShare returns the multiple of the bias's row that best fits what is left of a target.
+func (g *Greedy) biasShare(target int) float64 {
+	if bias := g.columns.Rows - 1; !g.spent(bias) {
+		return g.overlaps.At(target, bias) / g.energies[bias]
+	}
+	return 0
+}
+
+// loss takes the mean squared error from the inner products, unless it is too small for them to tell.
+func (g *Greedy) loss() float64 {
+	bias, targets := g.columns.Rows-1, g.overlaps.Rows-1
+	sum, before := 0.0, 0.0
+	for target := range targets {
+		row := len(g.scores) + target
+		sum, before = sum+g.energies[row]-g.biasShare(target)*g.overlaps.At(target, bias), before+g.fresh[row]
+	}
+	if sum >= greedyWorn*before && (g.spent(bias) || !g.worn(bias)) {
+		return sum / float64(targets*g.columns.Cols)
+	}
+	g.refresh()
+	return g.exactLoss()
+}
+
+// exactLoss takes the mean squared error from columns that are up to date.
+func (g *Greedy) exactLoss() float64 {
+	fitted := linalg.Clone(g.fitted())
+	targets := linalg.Rows(fitted, 0, fitted.Rows-1)
+	for target := range targets.Rows {
+		floats.AddScaled(linalg.Row(targets, target), -g.biasShare(target), linalg.Row(fitted, targets.Rows))
+	}
+	return meanSquare(targets)
+}

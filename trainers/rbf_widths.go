@@ -1,0 +1,185 @@
+package trainers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/layers"
+)
+
+// Variances returns the sample variance of each input (rows) among the rows of x in each cluster (columns).
+// It is NaN for a cluster of fewer than two rows.
+func (c Clustering) Variances(x graph.Matrix) graph.Matrix {
+	members := make([][]int, len(c.Sizes))
+	for row, cluster := range c.Assignments {
+		members[cluster] = append(members[cluster], row)
+	}
+	variances := linalg.New(len(members), x.Cols)
+	variances.Fill(math.NaN())
+	for cluster, rows := range members {
+		if n := float64(len(rows)); n > 1 {
+			floats.ScaleTo(linalg.Row(variances, cluster), n/(n-1), columnVariances(gather(x, rows)))
+		}
+	}
+	return linalg.Transposed(variances)
+}
+
+// meanVariances returns each input's mean variance over the clusters that have one, or 0 if none has.
+func meanVariances(variances graph.Matrix) []float64 {
+	means := make([]float64, variances.Rows)
+	for input := range means {
+		if known := slices.DeleteFunc(slices.Clone(linalg.Row(variances, input)), math.IsNaN); len(known) > 0 {
+			means[input] = stat.Mean(known, nil)
+		}
+	}
+	return means
+}
+
+// Stretch returns 1/σ for each input of each cluster of the rows of x, as a [layers.RBF] takes it. With a spread
+// of √(2 ln 2) = 1.177, a Gaussian unit is then exp(−Σ(x − μ)²/2σ²). A cluster of one row takes the mean variance
+// of the others, and none is left with a variance near 0, which would capture nothing.
+func (c Clustering) Stretch(x graph.Matrix) *graph.Param {
+	variances := c.Variances(x)
+	stretch, usual := graph.NewParam("stretch", variances.Rows, variances.Cols), meanVariances(variances)
+	for input, overall := range columnVariances(x) {
+		share := overall / float64(variances.Cols)
+		for cluster, variance := range linalg.Row(variances, input) {
+			if math.IsNaN(variance) {
+				variance = cmp.Or(usual[input], share)
+			}
+			stretch.Matrix().Set(input, cluster, 1/math.Sqrt(cmp.Or(max(variance, share/100), 1)))
+		}
+	}
+	return stretch
+}
+
+const (
+	stretchEvaluations = 30
+	// The logarithms of the stretches are believed to differ by about this much, until the rows say otherwise.
+	stretchDeviation = 1.0
+	// The ridge stays above this, which keeps each trial's matrix positive definite.
+	stretchRidge = 1e-7
+)
+
+// LearnStretch returns a factor for each input, the largest being 1, under which a Gaussian kernel explains the
+// targets best. An input that matters little gets a small one. It maximises the marginal likelihood of the
+// equivalent Gaussian process (MacKay and Neal's automatic relevance determination), by the layer's gradient.
+// Its time grows with the cube of the rows, so a large table should be a [RBFSolver.Sample].
+func (s RBFSolver) LearnStretch(ctx context.Context) ([]float64, error) {
+	e, err := s.newEvidence()
+	if err != nil {
+		return nil, err
+	}
+	start := append(make([]float64, s.X.Cols), math.Log(0.1))
+	best, lowest := slices.Clone(start), math.Inf(1)
+	at, gradient, cost := []float64(nil), make([]float64, len(start)), 0.0
+	evaluate := func(logs []float64) float64 {
+		if !slices.Equal(logs, at) && err == nil {
+			at = slices.Clone(logs)
+			if cost, err = e.cost(ctx, logs, gradient); cost < lowest {
+				best, lowest = at, cost
+			}
+		}
+		return cost
+	}
+	problem := optimize.Problem{
+		Func:   evaluate,
+		Grad:   func(into, logs []float64) { evaluate(logs); copy(into, gradient) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, err },
+	}
+	// A line search that fails only ends the descent: the best point so far is still of use.
+	_, _ = optimize.Minimize(problem, start, &optimize.Settings{FuncEvaluations: stretchEvaluations, GradientThreshold: 0.05}, &optimize.LBFGS{})
+	stretch := make([]float64, s.X.Cols)
+	for input := range stretch {
+		stretch[input] = significant(math.Exp(best[input]-floats.Max(best[:len(stretch)])), 2)
+	}
+	return stretch, err
+}
+
+// evidence is the cost that [RBFSolver.LearnStretch] lowers.
+type evidence struct {
+	RBFSolver
+	centred, matrix graph.Matrix
+	stretch         *graph.Param
+	kernel          *graph.Mapper
+
+	backward                graph.Machine // turns the cost's gradient by the kernel matrix into that by the stretch
+	at, byKernel, byStretch graph.Matrix
+}
+
+func (s RBFSolver) newEvidence() (*evidence, error) {
+	e := &evidence{RBFSolver: s, matrix: linalg.New(s.X.Rows, s.X.Rows), stretch: graph.NewParam("stretch", s.X.Cols, 1)}
+	if err := s.check(&layers.RBFNet{Tail: layers.ConstantTail}); err != nil {
+		return nil, err
+	}
+	targets := linalg.Transposed(s.T)
+	s.cores().Deflate(targets, linalg.Orthonormalise(tailRows(layers.ConstantTail, s.X)))
+	e.centred = linalg.Transposed(targets)
+	layer := layers.RBF{Kernel: layers.GaussianKernel, Spread: s.Extent(layers.RBF{}), Stretch: e.stretch}.WithCentres(s.X)
+	var err error
+	if e.kernel, err = s.mapper(s.X, s.X.Rows, layer.Apply, e.stretch); err != nil {
+		return nil, err
+	}
+	b := s.double().Builder()
+	stretch, x, byKernel := b.Variable(e.stretch), b.Input("x", s.X.Rows, s.X.Cols), b.Input("by kernel", s.X.Rows, s.X.Rows)
+	byStretch := b.Grad(b.Sum(b.Mul(byKernel, layer.Apply(b, x))), stretch)[0]
+	if e.backward, err = s.double().Machine(b, byStretch); err != nil {
+		return nil, err
+	}
+	e.backward.Matrix(x).CopyFrom(s.X)
+	e.at, e.byKernel, e.byStretch = e.backward.Matrix(stretch), e.backward.Matrix(byKernel), e.backward.Matrix(byStretch)
+	return e, nil
+}
+
+// cost returns ½ ln det A + ½n·ln(tᵀA⁻¹t), for A = Φ + λI, plus the prior on the stretch, and sets its gradient.
+// It takes the logarithm of each input's stretch, and then that of λ.
+func (e *evidence) cost(ctx context.Context, logs, gradient []float64) (float64, error) {
+	inputs, rows := e.X.Cols, float64(e.X.Rows)
+	for input := range inputs {
+		e.stretch.Data()[input] = math.Exp(logs[input])
+	}
+	if err := mapInto(ctx, e.matrix, e.kernel, e.X); err != nil {
+		return math.Inf(1), err
+	}
+	ridge := math.Exp(logs[inputs])
+	linalg.AddToDiagonal(e.matrix, ridge+stretchRidge)
+	factor, err := e.cores().Cholesky(ctx, e.matrix, 0)
+	if errors.Is(err, linalg.ErrSingular) {
+		return math.Inf(1), nil
+	} else if err != nil {
+		return math.Inf(1), err
+	}
+	weights := linalg.Clone(e.centred)
+	factor.Solve(weights)
+	misfit := floats.Dot(graph.Data[float64](weights), graph.Data[float64](e.centred))
+	if misfit <= 0 { // constant targets say nothing about the inputs
+		return math.Inf(1), nil
+	}
+	// Twice the gradient by A is A⁻¹ − n·wwᵀ/misfit.
+	factor.Inverse(e.byKernel)
+	e.cores().AddABt(e.byKernel, -rows/misfit, weights, weights)
+	e.at.CopyFrom(e.stretch.Matrix())
+	if err := e.backward.Run(); err != nil {
+		return math.Inf(1), err
+	}
+	cost, mean := (factor.LogDeterminant()+rows*math.Log(misfit))/2, stat.Mean(logs[:inputs], nil)
+	for input, stretch := range e.stretch.Data() {
+		deviations := (logs[input] - mean) / stretchDeviation
+		cost += deviations * deviations / 2
+		gradient[input] = stretch*e.byStretch.At(input, 0)/2 + deviations/stretchDeviation
+	}
+	gradient[inputs] = 0
+	for i := range e.byKernel.Rows {
+		gradient[inputs] += ridge * e.byKernel.At(i, i) / 2
+	}
+	return cost, nil
+}

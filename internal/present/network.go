@@ -18,6 +18,8 @@ func viewOf(m *model.Model) networkView {
 		return somView{network, m.Preparation}
 	case *model.LVQNetwork:
 		return lvqView{network, m.Preparation}
+	case *model.RBFNetwork:
+		return rbfView{m, network}
 	default:
 		return nil
 	}

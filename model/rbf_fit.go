@@ -1,0 +1,210 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/internal/memory"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/table"
+	"github.com/gnn/gnn/trainers"
+)
+
+// rbfFit is the state of one fit of a radial basis network.
+type rbfFit struct {
+	*RBF
+	job     *job
+	solver  trainers.RBFSolver // on the training rows
+	network *RBFNetwork
+
+	tuning   *trainers.Tuning // for a centre on every row of a sample, once it has been needed
+	misses   graph.Matrix     // t − y for rows that were left out, from the last search…
+	targets  graph.Matrix     // …and those rows' targets
+	steadied bool             // the system was singular
+}
+
+func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error) {
+	f := &rbfFit{RBF: r, job: j, solver: j.rbfSolver(j.train), network: &RBFNetwork{Variant: r.Variant}}
+	f.network.RBFNet = layers.RBFNet{
+		Hidden: layers.RBF{Kernel: cmp.Or(layers.Kernel(r.Kernel), layers.GaussianKernel), Spread: r.Spread},
+		Tail:   cmp.Or(layers.Tail(r.Tail), layers.NoTail), Normalised: r.Variant != "",
+	}
+	if r.Stretch != nil && len(r.Stretch) != j.train.x.Cols {
+		return nil, trainers.Result{}, settings.Errorf("--stretch needs a factor for each of the %d inputs, and has %d", j.train.x.Cols, len(r.Stretch))
+	}
+	asked := *r
+	solve := map[string]func(context.Context) (trainers.Result, error){
+		"": f.average, allCentres: f.interpolate, greedyCentres: f.selectGreedily, kmeansCentres: f.cluster,
+	}[r.Centres]
+	result, err := solve(ctx)
+	if err == nil && asked.Spread > 0 && ctx.Err() == nil {
+		err = f.reviewSpread(ctx)
+	} else if f.steadied && asked.Ridge != nil {
+		j.warn("the system of equations is close to singular, so a small ridge was added to steady it")
+	}
+	if err == nil && r.Refine != "" && result.Stop != trainers.StopInterrupted {
+		result, err = f.refine(ctx)
+	}
+	if err != nil {
+		return nil, result, err
+	}
+	if j.schema.Task == table.Classify {
+		f.calibrate()
+	}
+	if r.Ridge != nil {
+		f.network.Ridge = max(f.network.Ridge, *r.Ridge)
+	}
+	f.noteChoices(asked)
+	return f.network, result, nil
+}
+
+func (j *job) rbfSolver(e examples) trainers.RBFSolver {
+	return trainers.RBFSolver{Runtime: j.Runtime(), X: e.x, T: j.targets(e)}
+}
+
+// solved is the result of training that takes one step.
+func (f *rbfFit) solved(ctx context.Context) (trainers.Result, error) {
+	loss, err := f.solver.Sample(tuningRows, f.job.Random("loss")).Loss(context.WithoutCancel(ctx), &f.network.RBFNet)
+	return trainers.Result{Epochs: 1, Stop: trainers.StopConverged, Loss: loss}, err
+}
+
+// average makes a GRNN or a PNN.
+func (f *rbfFit) average(ctx context.Context) (trainers.Result, error) {
+	if err := f.tune(ctx); err != nil {
+		return trainers.Result{}, err
+	}
+	if err := f.solver.Average(&f.network.RBFNet); err != nil {
+		return trainers.Result{}, err
+	}
+	return f.solved(ctx)
+}
+
+// interpolate puts a centre on every row.
+func (f *rbfFit) interpolate(ctx context.Context) (trainers.Result, error) {
+	rows := float64(f.solver.X.Rows)
+	what := fmt.Sprintf("a centre on each of %d rows", f.solver.X.Rows)
+	if err := memory.Check(8*rows*rows, what, "use --centres kmeans or --centres greedy, which need far less"); err != nil {
+		return trainers.Result{}, err
+	}
+	f.reviewRepeats()
+	if err := f.tune(ctx); err != nil {
+		return trainers.Result{}, err
+	}
+	ridge, err := f.solver.Interpolate(ctx, &f.network.RBFNet, *f.Ridge)
+	if err != nil {
+		return trainers.Result{}, err
+	}
+	f.network.Ridge, f.steadied = ridge, ridge != *f.Ridge
+	return f.solved(ctx)
+}
+
+// reviewRepeats names the rows that repeat another's inputs. No curve passes through two targets at one point,
+// so exact interpolation takes their mean.
+func (f *rbfFit) reviewRepeats() {
+	distinct, firsts := f.solver.Distinct()
+	line := func(row int) int { return f.job.table.Line(f.job.train.rows[row]) }
+	for row, first := range firsts {
+		if first == row {
+			continue
+		}
+		text := fmt.Sprintf("line %d repeats the inputs of line %d", line(row), line(first))
+		if repeats := len(firsts) - distinct.X.Rows; repeats > 1 {
+			text += fmt.Sprintf(" (%d repeated rows in all)", repeats)
+		}
+		if f.interpolates() {
+			f.job.warn("%s: repeated rows share one centre, which is fitted to their mean", text)
+			f.solver = distinct
+		} else {
+			f.job.note("%s: where repeated rows disagree, the fit lies between them", text)
+		}
+		return
+	}
+}
+
+// reviewSpread warns of a spread that the user gave, if it is far from the distances between the rows.
+func (f *rbfFit) reviewSpread(ctx context.Context) error {
+	layer := f.network.Hidden
+	if f.Widths == nodeWidths {
+		return nil
+	}
+	sample := f.solver.Sample(mostExactRows, f.job.Random("spacing"))
+	extent := sample.Extent(layer)
+	spacing, err := sample.Spacing(context.WithoutCancel(ctx), layer)
+	advice := fmt.Sprintf("try --spread %.2g, or leave it to cross-validation", math.Sqrt(spacing*extent))
+	switch {
+	case err != nil:
+	case f.steadied:
+		f.job.warn("with a spread of %v the neurons are so alike that a small ridge was added to steady the solution: %s", f.Spread, advice)
+	case f.Spread > 30*extent:
+		f.job.warn("a spread of %v is far wider than the rows lie apart (%.2g), so the neurons are all alike: %s", f.Spread, extent, advice)
+	case f.Spread < spacing/5 && layer.Kernel == layers.GaussianKernel && f.Variant == "":
+		f.job.warn("a spread of %v is far narrower than the gaps between rows (%.2g), so the neurons are silent between them: %s", f.Spread, spacing, advice)
+	}
+	return err
+}
+
+// refine trains every parameter by its gradient.
+func (f *rbfFit) refine(ctx context.Context) (trainers.Result, error) {
+	j, net := f.job, &f.network.RBFNet
+	if net.Hidden.Stretch == nil {
+		net.Hidden.Stretch = graph.NewParam("stretch", j.train.x.Cols, 1)
+		net.Hidden.Stretch.Matrix().Fill(1)
+	}
+	descent := trainers.Descent{Algorithm: trainers.Algorithm(f.Refine), Rate: f.Rate, Runtime: j.Runtime()}
+	switch descent.Algorithm {
+	case trainers.Adam:
+		descent.Rate, descent.Batch, descent.Shuffle = cmp.Or(f.Rate, 0.001), 64, j.shuffler(f.Schedule)
+	case trainers.GDM, trainers.GDX:
+		descent.Momentum = 0.9
+	}
+	f.Epochs = cmp.Or(f.Epochs, 200)
+	loop, targets := j.loop(f.Schedule), linalg.Clone(f.solver.T)
+	// The start may be close to exact, so to diverge is to end worse than a network of zeros.
+	loop.Ceiling = linalg.SumOfSquares(targets) / float64(targets.Rows*targets.Cols)
+	if j.held.x.Rows > 0 {
+		var err error
+		held := trainers.Objective{Layer: net, Loss: trainers.MSE, X: j.held.x, Targets: j.targets(j.held)}
+		if loop.Validate, err = held.Scorer(j.Runtime()); err != nil {
+			return trainers.Result{}, err
+		}
+		loop.Patience = 30
+	}
+	return f.keepIfBetter(ctx, func() (trainers.Result, error) {
+		return trainers.Descend(ctx, trainers.Objective{Layer: net, Loss: trainers.MSE, X: f.solver.X, Targets: f.solver.T}, descent, loop)
+	})
+}
+
+// keepIfBetter undoes training that raises the error on the validation rows. The weights that it starts from
+// are already a good fit, and a first step can spoil more than the later ones mend.
+func (f *rbfFit) keepIfBetter(ctx context.Context, train func() (trainers.Result, error)) (trainers.Result, error) {
+	net, judge := &f.network.RBFNet, f.solver
+	if f.job.held.x.Rows > 0 {
+		judge = f.job.rbfSolver(f.job.held)
+	}
+	var saved [][]float64
+	for _, p := range net.Params() {
+		saved = append(saved, append([]float64(nil), p.Data()...))
+	}
+	before, err := judge.Loss(context.WithoutCancel(ctx), net)
+	if err != nil {
+		return trainers.Result{}, err
+	}
+	result, err := train()
+	if err != nil {
+		return result, err
+	}
+	after, err := judge.Loss(context.WithoutCancel(ctx), net)
+	if after > before {
+		for i, p := range net.Params() {
+			copy(p.Data(), saved[i])
+		}
+		result.Best = 0
+		f.job.warn("refining with %s only raised the error, so the network is as it was before: try another trainer, or a larger --ridge", f.Refine)
+	}
+	return result, err
+}

@@ -1,0 +1,152 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/trainers"
+)
+
+const (
+	// The spread and the ridge are chosen on at most this many rows; those of a GRNN or a PNN, which cost less, on more.
+	tuningRows        = 1000
+	averageTuningRows = 5000
+	// A width for each input is learned on at most this many rows, and by default for at most this many inputs.
+	stretchRows       = 600
+	mostStretchInputs = 100
+)
+
+// tune settles the open settings among the widths, the spread and the ridge, by the leave-one-out error of
+// a network with a centre on every row of a sample.
+func (f *rbfFit) tune(ctx context.Context) error {
+	if err := f.tuneWidths(ctx); err != nil {
+		return err
+	}
+	if f.tuning == nil && f.searching() {
+		tuning, err := f.tuneSample(ctx, f.network.Hidden.Stretch)
+		if f.tuning = &tuning; err != nil {
+			return err
+		}
+	}
+	if f.tuning != nil {
+		f.adopt(*f.tuning, f.sample())
+	}
+	return nil
+}
+
+// searching reports whether the spread or the ridge is open.
+func (f *rbfFit) searching() bool {
+	return f.Spread == 0 && f.hasSpread() || f.Ridge == nil && f.Variant == ""
+}
+
+func (f *rbfFit) sample() trainers.RBFSolver {
+	if f.Variant != "" {
+		return f.solver.Sample(averageTuningRows, f.job.Random("tuning"))
+	}
+	return f.solver.Sample(tuningRows, f.job.Random("tuning"))
+}
+
+func (f *rbfFit) tuneSample(ctx context.Context, stretch *graph.Param) (trainers.Tuning, error) {
+	net, ridge := f.network.RBFNet, f.Ridge
+	net.Hidden.Centres, net.Hidden.Stretch = nil, stretch
+	if f.Centres != allCentres && ridge != nil && *ridge == 0 {
+		ridge = nil // having fewer centres than rows smooths as a ridge does
+	}
+	return f.sample().Tune(ctx, net, ridge)
+}
+
+// adopt takes the spread and the ridge, where they are open, from a search on the sample.
+func (f *rbfFit) adopt(tuning trainers.Tuning, sample trainers.RBFSolver) {
+	if f.Spread = tuning.Spread; f.Variant == "" {
+		f.Ridge = cmp.Or(f.Ridge, &tuning.Ridge)
+	}
+	f.network.Hidden.Spread, f.misses, f.targets = f.Spread, tuning.Errors, sample.T
+}
+
+// tuneWidths gives the layer its stretch, if the inputs have widths of their own. When that is open, they do
+// if it lowers the leave-one-out loss by more than fitting so many numbers would by chance.
+func (f *rbfFit) tuneWidths(ctx context.Context) (err error) {
+	inputs := f.solver.X.Cols
+	if f.Widths == "" && (inputs == 1 || inputs > mostStretchInputs) {
+		f.Widths = sharedWidths
+	}
+	if f.Widths == sharedWidths || f.Widths == nodeWidths {
+		return nil
+	}
+	factors := f.Stretch
+	if factors == nil {
+		if factors, err = f.solver.Sample(stretchRows, f.job.Random("stretch")).LearnStretch(ctx); err != nil {
+			return err
+		}
+	}
+	stretch := graph.NewParam("stretch", inputs, 1, factors...)
+	if f.Widths == "" {
+		shared, sharedErr := f.tuneSample(ctx, nil)
+		own, err := f.tuneSample(ctx, stretch)
+		if err = cmp.Or(sharedErr, err); err != nil {
+			return err
+		}
+		if own.Loss*math.Exp(float64(inputs)/float64(f.sample().X.Rows)) >= shared.Loss {
+			f.Widths, f.tuning = sharedWidths, &shared
+			return nil
+		}
+		f.Widths, f.tuning = inputWidths, &own
+	}
+	f.Stretch, f.network.Hidden.Stretch = factors, stretch
+	return nil
+}
+
+// calibrate sets the temperature under which the classes of the rows that were left out are most likely.
+// The outputs estimate 0 and 1 by least squares, so they are no probabilities as they stand.
+func (f *rbfFit) calibrate() {
+	if f.network.Classes = true; f.Variant != "" {
+		return
+	}
+	if f.Temperature == 0 {
+		f.Temperature = 0.2
+		lowest := f.surprise(f.Temperature)
+		for _, temperature := range []float64{0.05, 0.07, 0.1, 0.14, 0.28, 0.4, 0.56, 0.8} {
+			if surprise := f.surprise(temperature); surprise < lowest {
+				f.Temperature, lowest = temperature, surprise
+			}
+		}
+	}
+	f.network.Temperature = f.Temperature
+}
+
+// surprise returns the cross-entropy of the rows that were left out, or 0 if there was no search.
+func (f *rbfFit) surprise(temperature float64) float64 {
+	total, target, logits := 0.0, make([]float64, f.misses.Cols), make([]float64, f.misses.Cols)
+	for row := range f.misses.Rows {
+		f.targets.ReadRow(row, target)
+		floats.Scale(1/temperature, floats.SubTo(logits, target, graph.Row[float64](f.misses, row)))
+		total += floats.LogSumExp(logits) - floats.Dot(target, logits)
+	}
+	return total
+}
+
+// noteChoices says what cross-validation chose: whatever the user left open.
+func (f *rbfFit) noteChoices(asked RBF) {
+	var chosen []string
+	if asked.Neurons == 0 && f.Neurons > 0 && (f.Centres == kmeansCentres || f.Goal == nil) {
+		chosen = append(chosen, fmt.Sprintf("--neurons %d", f.Neurons))
+	}
+	if asked.Widths == "" && f.Widths == inputWidths {
+		chosen = append(chosen, "--widths input")
+	}
+	if asked.Spread != f.Spread {
+		chosen = append(chosen, fmt.Sprintf("--spread %v", f.Spread))
+	}
+	if asked.Ridge == nil && f.Ridge != nil {
+		chosen = append(chosen, fmt.Sprintf("--ridge %v", *f.Ridge))
+	}
+	if len(chosen) > 0 {
+		f.job.note("leave-one-out cross-validation chose %s", strings.Join(chosen, " "))
+	}
+}

@@ -1,0 +1,316 @@
+package model_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/fixtures"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/table"
+	"github.com/gnn/gnn/trainers"
+)
+
+// rbfCall reads flags, each with a value, as `gnn train rbf` would.
+func rbfCall(t *testing.T, flags string) (method *model.RBF, options model.Options) {
+	t.Helper()
+	method = new(model.RBF)
+	for pair := range slices.Chunk(strings.Fields(flags), 2) {
+		field, found := settings.Find(method, pair[0][2:])
+		if !found {
+			field, _ = settings.Find(&options, pair[0][2:])
+		}
+		if err := field.Set(pair[1]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return method, options
+}
+
+func trainRBF(t *testing.T, data *table.Table, flags string) (*model.Model, *model.RBFNetwork) {
+	t.Helper()
+	method, options := rbfCall(t, flags)
+	m, err := model.Train(t.Context(), data, method, options)
+	if err != nil {
+		t.Fatalf("%s: %v", flags, err)
+	}
+	return m, m.Network.(*model.RBFNetwork)
+}
+
+func rbfTable(t *testing.T, csv string) *table.Table {
+	t.Helper()
+	data, err := fixtures.Table(csv)
+	if strings.Contains(csv, "\n") {
+		data, err = table.Read(strings.NewReader(csv), "rows.csv", table.Options{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// drawnRows has inputs that are uniform on [−1, 1], and a noisy function of them as its target.
+func drawnRows(t *testing.T, rows, inputs int, noise float64, f func(x []float64) float64) *table.Table {
+	t.Helper()
+	var csv strings.Builder
+	for j := range inputs {
+		fmt.Fprintf(&csv, "x%d,", j+1)
+	}
+	csv.WriteString("y\n")
+	random, x := rand.New(rand.NewPCG(uint64(rows), 1)), make([]float64, inputs)
+	for range rows {
+		for j := range x {
+			x[j] = 2*random.Float64() - 1
+			fmt.Fprintf(&csv, "%v,", x[j])
+		}
+		fmt.Fprintln(&csv, f(x)+noise*random.NormFloat64())
+	}
+	return rbfTable(t, csv.String())
+}
+
+func ripple(x []float64) float64 { return math.Sin(3*x[0]) * math.Cos(2*x[1]) * 2 }
+
+func rbfAt(t *testing.T, m *model.Model, x ...float64) model.Prediction {
+	t.Helper()
+	var p model.Prediction
+	if err := m.PredictRow(x, &p); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func rbfError(t *testing.T, m *model.Model, test *table.Table) float64 {
+	t.Helper()
+	scores, err := m.Evaluate(test)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scores.MSE
+}
+
+func expectSaid(t *testing.T, lines []string, words string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(lines, "\n"), words) {
+		t.Errorf("%q is not in %q", words, lines)
+	}
+}
+
+func TestNewrbReproducesTheCaseStudy(t *testing.T) {
+	for _, engine := range []string{"compiled", "tape"} {
+		m, network := trainRBF(t, rbfTable(t, "inflation.csv"), "--preset newrb --engine "+engine)
+		var months []int
+		for _, centre := range network.Centres(m.Preparation) {
+			months = append(months, int(centre[0]))
+		}
+		if !slices.Equal(months, fixtures.RBF.Centres) {
+			t.Fatalf("%s: the centres are %v", engine, months)
+		}
+		for neurons, want := range fixtures.RBF.MSE {
+			if got := network.Curve[neurons]; math.Abs(got/want-1) > 5e-6 {
+				t.Errorf("%s: the MSE with %d neurons is %v, want %v", engine, neurons, got, want)
+			}
+		}
+		weights, bias, month77 := m.Weights()["weights"].([]float64), m.Weights()["bias"].(float64), rbfAt(t, m, 77).Values[0]
+		if network.Curve[75] > 1e-25 || floats.Distance(weights[:9], fixtures.RBF.Weights, math.Inf(1)) > 5e-5 || weights[23] != 0 {
+			t.Errorf("%s: the MSE with 75 neurons is %v, and the weights are %v", engine, network.Curve[75], weights)
+		}
+		if math.Abs(bias-fixtures.RBF.Bias) > 5e-7 || math.Abs(month77-fixtures.RBF.Month77) > 5e-7 {
+			t.Errorf("%s: the bias is %v, and month 77 is %v", engine, bias, month77)
+		}
+	}
+}
+
+var rbfVariants = []string{
+	"", "--centres all --ridge 0", "--centres greedy", "--neurons 20", "--goal 0.02", "--centres kmeans", "--centres kmeans --widths input",
+	"--clustering online --neurons 15 --lr 0.1 --order file", "--kernel thin-plate", "--kernel thin-plate --centres kmeans",
+	"--kernel multiquadric --centres greedy", "--kernel inverse-multiquadric --tail linear", "--dtype float32", "--prune chi2 --neurons 15",
+	"--refine lbfgs --neurons 12 --epochs 20", "--refine lm --centres greedy --neurons 8 --epochs 5", "--refine adam --neurons 15 --epochs 5",
+}
+
+func TestRBFVariantsLearnAndCanBeMadeAgain(t *testing.T) {
+	numbers, test, iris := drawnRows(t, 100, 2, 0.02, ripple), drawnRows(t, 200, 2, 0, ripple), rbfTable(t, "iris.csv")
+	for _, flags := range append(rbfVariants, "--variant grnn", "--variant pnn") {
+		for data, skipped := range map[*table.Table]string{numbers: "pnn", iris: "grnn"} {
+			if strings.Contains(flags, skipped) {
+				continue
+			}
+			m, _ := trainRBF(t, data, flags)
+			if data == iris && m.Training.Train.Accuracy < 0.94 {
+				t.Errorf("%q: an accuracy of %v on iris", flags, m.Training.Train.Accuracy)
+			} else if data == numbers && rbfError(t, m, test) > 0.1 {
+				t.Errorf("%q: a test MSE of %v, where the mean gives 0.8", flags, rbfError(t, m, test))
+			}
+			again, _ := trainRBF(t, data, strings.Join(m.Flags(), " ")+" --threads 1")
+			var file bytes.Buffer
+			if err := again.Write(&file); err != nil {
+				t.Fatal(err)
+			}
+			loaded, err := model.Read(&file, "again.gnn")
+			if err != nil || !reflect.DeepEqual(loaded.Weights(), m.Weights()) || !slices.Equal(loaded.Flags(), m.Flags()) {
+				t.Errorf("%q: %v make another model, error %v", flags, m.Flags(), err)
+			}
+		}
+	}
+}
+
+func TestRBFFitsSeveralTargetsAndGivesWeightsInTheirUnits(t *testing.T) {
+	m, network := trainRBF(t, rbfTable(t, "x,a,b\n0.5,10,-1\n1.5,30,-2.5\n2,20,-7\n4,55.5,0\n"), "--target a,b --centres all --spread 1 --ridge 0")
+	weights, want, _ := network.OutputWeights(m.Preparation)
+	for unit, centre := range network.Centres(m.Preparation) {
+		r := (2 - centre[0]) * m.Preparation.Inputs[0].Scale
+		floats.AddScaled(want, math.Exp2(-r*r), weights[unit])
+	}
+	if got := rbfAt(t, m, 2).Values; !floats.EqualApprox(got, []float64{20, -7}, 1e-10) || !floats.EqualApprox(got, want, 1e-10) {
+		t.Errorf("the model gives %v, and its weights %v", got, want)
+	}
+}
+
+func TestRBFAveragesRepeatedRows(t *testing.T) {
+	for _, flags := range []string{"--centres all", "--centres all --ridge 0", "--centres all --ridge 0 --kernel thin-plate"} {
+		m, _ := trainRBF(t, rbfTable(t, "x,y\n0,0\n1,1\n1,3\n2,4\n"), flags)
+		if got := rbfAt(t, m, 1).Values[0]; math.Abs(got-2) > 1e-3 {
+			t.Errorf("%s: %v at the repeated row", flags, got)
+		}
+		expectSaid(t, slices.Concat(m.Training.Notes, m.Training.Warnings), "line 4 repeats the inputs of line 3")
+	}
+}
+
+func TestRBFSteadiesASpreadThatIsFarTooWide(t *testing.T) {
+	csv := "x,y\n"
+	for i := range 21 {
+		csv += fmt.Sprintf("%v,%v\n", float64(i-10)/10, math.Sin(float64(i-10)/3))
+	}
+	for _, flags := range []string{"--centres all --ridge 0", "--centres all", "--preset newrb", "--centres kmeans --neurons 8 --ridge 0"} {
+		m, _ := trainRBF(t, rbfTable(t, csv), flags+" --spread 100")
+		if here, near := rbfAt(t, m, 0.25).Values[0], rbfAt(t, m, 0.25+1e-9).Values[0]; m.Training.Train.R2 < -1e-6 || math.Abs(here-near) > 1e-4 {
+			t.Errorf("%s: R² is %v, and two close rows give %v and %v", flags, m.Training.Train.R2, here, near)
+		}
+		expectSaid(t, m.Training.Warnings, "try --spread 0.")
+	}
+}
+
+func TestRBFChoosesAWidthForANoisySine(t *testing.T) {
+	for _, frequency := range []float64{3, 40} {
+		sine := func(x []float64) float64 { return math.Sin(frequency * x[0]) }
+		m, network := trainRBF(t, drawnRows(t, 250, 1, 0.1, sine), "")
+		if mse := rbfError(t, m, drawnRows(t, 100, 1, 0, sine)); mse > 0.004 {
+			t.Errorf("frequency %v: an MSE of %v from the true curve, under noise of 0.01", frequency, mse)
+		}
+		expectSaid(t, m.Training.Notes, fmt.Sprintf("cross-validation chose --spread %v", network.Hidden.Spread))
+	}
+}
+
+func TestRBFCapsTheNeuronsAtTheRows(t *testing.T) {
+	for _, centres := range []string{"greedy", "kmeans"} {
+		m, network := trainRBF(t, drawnRows(t, 10, 2, 0, ripple), "--neurons 50 --centres "+centres)
+		if expectSaid(t, m.Training.Warnings, "capped at 10"); network.Hidden.Units() > 10 {
+			t.Errorf("%s: %d neurons", centres, network.Hidden.Units())
+		}
+	}
+}
+
+func TestRBFStaysFiniteOnAwkwardRows(t *testing.T) {
+	for _, csv := range []string{"x,y\n1.5,a\n1.5,b\n", "x,y\n1.5,a\n1.5,b\n2,a\n3,b\n", "x,y\n1.5,2.5\n2,2.5\n4,2.5\n", "x,y\n1.5,2.5\n3,4.5\n"} {
+		for _, flags := range append(rbfVariants, "--preset newrb", "--variant "+map[bool]string{true: "pnn", false: "grnn"}[strings.Contains(csv, "a")]) {
+			method, options := rbfCall(t, flags)
+			m, err := model.Train(t.Context(), rbfTable(t, csv), method, options)
+			if err != nil {
+				if !strings.Contains(err.Error(), "too few to hold out") {
+					t.Errorf("%q on %q: %v", flags, csv, err)
+				}
+				continue
+			}
+			for _, x := range []float64{1.5, 1e6} {
+				if p := rbfAt(t, m, x); math.IsNaN(floats.Sum(p.Values) + floats.Sum(p.Probabilities)) {
+					t.Errorf("%q on %q gives %+v at %v", flags, csv, p, x)
+				}
+			}
+		}
+	}
+}
+
+func TestGRNNAndPNNFollowTheirFormulas(t *testing.T) {
+	grnn, _ := trainRBF(t, rbfTable(t, "x,y\n0.5,1.5\n1.5,4.5\n"), "--variant grnn --spread 1 --scale none")
+	if near, far := rbfAt(t, grnn, 0.5).Values[0], rbfAt(t, grnn, 1e5).Values[0]; math.Abs(near-(1.5+4.5/2)/1.5) > 1e-12 || far != 4.5 {
+		t.Errorf("the GRNN gives %v on a row and %v far away", near, far)
+	}
+	pnn, _ := trainRBF(t, rbfTable(t, "x,y\n0.5,a\n1.5,b\n-0.5,b\n1.5,b\n"), "--variant pnn --spread 1 --scale none")
+	if p := rbfAt(t, pnn, 0.5); p.Label != "b" || !floats.EqualApprox(p.Probabilities, []float64{0.4, 0.6}, 1e-12) {
+		t.Errorf("the PNN gives %+v", p)
+	}
+}
+
+func TestPruningHalvesTheErrorWhenFourOfSixInputsAreNoise(t *testing.T) {
+	data, test := drawnRows(t, 500, 6, 0.1, ripple), drawnRows(t, 1000, 6, 0.1, ripple)
+	whole, _ := trainRBF(t, data, "--centres kmeans --neurons 20")
+	pruned, network := trainRBF(t, data, "--centres kmeans --neurons 20 --prune all")
+	if before, after := rbfError(t, whole, test), rbfError(t, pruned, test); after > before/2 {
+		t.Errorf("the test MSE went from %v to %v", before, after)
+	}
+	report, links := network.Pruning, make([]int, 20)
+	for i, stretch := range network.Hidden.Stretch.Data() {
+		if stretch != 0 {
+			links[i%20]++
+		}
+	}
+	if slices.Min(links) < 1 || report.Links != 120 || report.After.MSE != pruned.Training.Validation.MSE || report.After.R2 <= report.Before.R2 {
+		t.Errorf("the neurons keep %v links, and the report is %+v", links, report)
+	}
+}
+
+func TestRefiningImprovesASmallNetwork(t *testing.T) {
+	data, test := drawnRows(t, 200, 3, 0.05, ripple), drawnRows(t, 300, 3, 0, ripple)
+	plain, _ := trainRBF(t, data, "--centres kmeans --neurons 8")
+	refined, _ := trainRBF(t, data, "--centres kmeans --neurons 8 --refine lbfgs")
+	if before, after := rbfError(t, plain, test), rbfError(t, refined, test); after > before/4 {
+		t.Errorf("the test MSE went from %v to %v", before, after)
+	}
+}
+
+func TestRBFRefusesSettingsThatConflict(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--centres all --neurons 5": "--neurons has no effect", "--kernel thin-plate --spread 2": "--spread has no effect",
+		"--kernel thin-plate --tail none": "linear tail", "--variant pnn": "--variant grnn", "--variant grnn --ridge 1": "--ridge has no effect",
+		"--prune all --centres greedy": "--centres kmeans", "--prune all --validation 0": "validation", "--prune all --alpha 0.1": "--alpha",
+		"--lr 0.1": "--lr has no effect", "--refine lbfgs --lr 0.1": "--lr has no effect", "--centres kmeans --goal 0.1": "--goal has no effect",
+		"--stretch 1,2,3": "each of the 2 inputs", "--centres all --widths node": "--centres kmeans", "--temperature 1": "--temperature",
+	} {
+		method, options := rbfCall(t, flags)
+		_, err := model.Train(t.Context(), drawnRows(t, 20, 2, 0, ripple), method, options)
+		if _, wrongCall := errors.AsType[model.SettingError](err); !wrongCall || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", flags, err, want)
+		}
+	}
+}
+
+func TestAnExactFitThatCannotFitInMemoryIsRefused(t *testing.T) {
+	data := drawnRows(t, 20_000, 1, 0, floats.Sum)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	if _, err := model.Train(t.Context(), data, &model.RBF{Centres: "all"}, model.Options{}); err == nil || !strings.Contains(err.Error(), "--centres kmeans") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestInterruptedSelectionKeepsTheCentresSoFar(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	m, err := model.Train(ctx, rbfTable(t, "inflation.csv"), &model.RBF{Preset: "newrb"}, model.Options{Progress: func(s trainers.Status) {
+		if s.Epoch == 25 {
+			cancel()
+		}
+	}})
+	if err != nil || m.Training.Stop != trainers.StopInterrupted || math.Abs(m.Training.Train.MSE-fixtures.RBF.MSE[25]) > 1e-7 {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}

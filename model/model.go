@@ -102,10 +102,8 @@ func (j *job) baseline() []float64 {
 			means[label] += 1 / float64(len(j.train.labels))
 		}
 	}
-	for row := range j.train.y.Rows {
-		for k := range means {
-			means[k] += j.train.y.At(row, k) / float64(j.train.y.Rows)
-		}
+	if y := j.train.y; y.Rows > 0 {
+		return momentsByGroup(y, make([]int, y.Rows), 1)[0].means // a map's targets may have blanks
 	}
 	return means
 }

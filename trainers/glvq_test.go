@@ -1,0 +1,67 @@
+package trainers_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/trainers"
+)
+
+// glvqLoss is the loss by its definition.
+func glvqLoss(layer *layers.Prototypes, rows [][]float64, labels []int, steepness float64) (mean float64) {
+	omega := layer.Projection.Matrix()
+	for i, row := range rows {
+		nearest := map[bool]float64{true: math.Inf(1), false: math.Inf(1)}
+		for unit, prototype := range layer.Positions() {
+			distance := 0.0
+			for k := range omega.Cols {
+				gap := 0.0
+				for j, value := range row {
+					gap += (value - prototype[j]) * omega.At(j, k)
+				}
+				distance += gap * gap
+			}
+			right := layer.Classes[unit] == labels[i]
+			nearest[right] = min(nearest[right], distance)
+		}
+		margin := (nearest[true] - nearest[false]) / (nearest[true] + nearest[false])
+		mean += 1 / (1 + math.Exp(-steepness*margin)) / float64(len(rows))
+	}
+	return mean
+}
+
+func TestGMLVQDescendsItsLoss(t *testing.T) {
+	const steepness, nudge, rate = 3, 1e-6, 1e-3
+	for _, runtime := range bothEngines {
+		random := rand.New(rand.NewPCG(6, 6))
+		rows, labels := normalRows(random, 7, 3, 0), []int{0, 1, 2, 0, 1, 2, 0}
+		layer := &layers.Prototypes{
+			Competitive: *layers.NewCompetitive(stack(normalRows(random, 5, 3, 0))), Classes: []int{0, 2, 1, 0, 1},
+			Projection: graph.NewParam("projection", 3, 2, normalRows(random, 1, 6, 0)[0]...),
+		}
+		var want []float64 // the weights after one step down the finite differences
+		for _, p := range layer.Params() {
+			for i, value := range p.Data() {
+				at := func(shift float64) float64 {
+					p.Data()[i] = value + shift
+					defer func() { p.Data()[i] = value }()
+					return glvqLoss(layer, rows, labels, steepness)
+				}
+				want = append(want, value-rate*(at(nudge)-at(-nudge))/(2*nudge))
+			}
+		}
+		objective := trainers.Objective{Layer: layer, Loss: trainers.GLVQ{Steepness: steepness}, X: stack(rows), Targets: graph.IndexColumn(labels)}
+		if _, err := trainers.Descend(t.Context(), objective, trainers.Descent{Algorithm: trainers.GD, Rate: rate, Runtime: runtime}, trainers.Loop{Epochs: 1}); err != nil {
+			t.Fatal(err)
+		}
+		for i, got := range slices.Concat(layer.Weights.Data(), layer.Projection.Data()) {
+			if math.Abs(got-want[i]) > 1e-7*rate {
+				t.Errorf("%+v: weight %d is %v after a step, want %v", runtime, i, got, want[i])
+			}
+		}
+	}
+}

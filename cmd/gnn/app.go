@@ -26,6 +26,7 @@ func (s *session) app() *cli.App {
 			"gnn predict iris.gnn new-flowers.csv",
 		),
 		Commands: []*cli.Command{
+			s.demo(),
 			s.train(),
 			s.predict(),
 			s.eval(),

@@ -1,0 +1,100 @@
+// Package demo trains the four case studies, and sets each result beside the published one.
+package demo
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gnn/gnn/fixtures"
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/table"
+)
+
+// Study is a case study that has been run.
+type Study struct {
+	Name        string       `json:"name"`
+	Title       string       `json:"title"`
+	Command     string       `json:"command"` // that trains the same model
+	Comparisons []Comparison `json:"comparisons"`
+	Remarks     []string     `json:"remarks"` // on the differences, and where the report itself is off
+
+	Model *model.Model `json:"-"`
+	Data  *table.Table `json:"-"` // that it was trained on
+
+	compute model.Compute
+}
+
+// Comparison is one result, as published and as gnn finds it.
+type Comparison struct {
+	What      string `json:"what"`
+	Published string `json:"published"`
+	Ours      string `json:"gnn"`
+}
+
+type recipe struct {
+	name, title string
+	run         func(context.Context, *Study) error
+}
+
+var recipes = []recipe{
+	{"som", "Self-organising map: clusters of 37 regions of East Java by their development", som},
+	{"lvq", "Learning vector quantization: 31 regions grouped from six examples", lvq},
+	{"backprop", "Backpropagation: unemployment in East Java, 2003–2007", backprop},
+	{"rbf", "Radial basis network: 76 months of inflation", rbf},
+}
+
+// Run runs the named study, or all four if name is empty.
+func Run(ctx context.Context, name string, compute model.Compute) ([]*Study, error) {
+	chosen := recipes
+	if name == "mlp" {
+		name = "backprop"
+	}
+	if name != "" {
+		at := slices.IndexFunc(recipes, func(r recipe) bool { return r.name == name })
+		if at < 0 {
+			return nil, settings.Errorf("there is no case study %q: choose one of som, lvq, backprop, rbf", name)
+		}
+		chosen = recipes[at : at+1]
+	}
+	studies, failures := make([]*Study, len(chosen)), make([]error, len(chosen))
+	var group sync.WaitGroup
+	for i, r := range chosen {
+		studies[i] = &Study{Name: r.name, Title: r.title, compute: compute}
+		group.Go(func() { failures[i] = r.run(ctx, studies[i]) })
+	}
+	group.Wait()
+	return studies, errors.Join(failures...)
+}
+
+// train fits the study's model to one of the fixtures.
+func (s *Study) train(ctx context.Context, file string, method model.Method, options model.Options) (err error) {
+	s.Command = present.Command(slices.Concat([]string{"gnn", "train", method.Name(), file}, settings.Flags(method), settings.Flags(options))...)
+	if s.Data, err = fixtures.Table(file); err != nil {
+		return err
+	}
+	options.Compute = s.compute
+	s.Model, err = model.Train(ctx, s.Data, method, options)
+	return err
+}
+
+func (s *Study) compare(what, published, ours string) {
+	s.Comparisons = append(s.Comparisons, Comparison{what, published, ours})
+}
+
+func (s *Study) remark(sentences ...string) {
+	s.Remarks = append(s.Remarks, strings.Join(sentences, " "))
+}
+
+// Sections gives the comparisons and then the remarks.
+func (s *Study) Sections() []present.Section {
+	results := present.Section{Title: s.Title, Lines: []string{s.Command}, Header: []string{"", "published", "gnn"}}
+	for _, c := range s.Comparisons {
+		results.Add(c.What, c.Published, c.Ours)
+	}
+	return []present.Section{results, {Lines: s.Remarks}}
+}

@@ -2,7 +2,6 @@ package table
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -115,12 +114,13 @@ func (c *Column) gather(rows []int, dst []float64) {
 		return
 	}
 	var sources [tileRows]int
-	for tile := range slices.Chunk(rows, tileRows) {
-		for i, row := range tile {
+	for len(rows) > 0 {
+		n := min(len(rows), tileRows)
+		for i, row := range rows[:n] {
 			sources[i] = c.view[row]
 		}
-		c.cells.Gather(sources[:len(tile)], dst)
-		dst = dst[len(tile):]
+		c.cells.Gather(sources[:n], dst)
+		rows, dst = rows[n:], dst[n:]
 	}
 }
 

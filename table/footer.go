@@ -126,7 +126,8 @@ func (f *footer) isNote(r lastRow) bool {
 	if len(f.Columns) == 1 {
 		return r.foreign && (sentence || afterGap)
 	}
-	return (len(r.texts) == 1 || sentence && i >= 0) && (r.foreign || sentence || afterGap || i >= 0)
+	word := r.foreign && !strings.ContainsAny(r.texts[0], "0123456789")
+	return (len(r.texts) == 1 || sentence && i >= 0) && (word || sentence || afterGap || i >= 0)
 }
 
 func (f *footer) isTotal(r lastRow) bool {
@@ -149,10 +150,10 @@ var unmistakableTotal = regexp.MustCompile(`(?i)^(?:(?:grand |sub)?total|jumlah|
 
 func (f *footer) mayBeName(r lastRow) bool { return !unmistakableTotal.MatchString(r.texts[0]) }
 
-// summarises reports whether half a row's numbers are the sum or the mean of those above, or a row like it comes just before.
+// summarises reports whether half a row's numbers are the sum or the mean of those above, or a row of totals comes just before.
 func (f *footer) summarises(r lastRow) bool {
-	above := f.examine(r.index - 1)
-	if len(above.texts) > 0 && totalsLabel.MatchString(above.texts[0]) {
+	const mostSummaries = 8
+	if r.index > 1 && f.Rows()-r.index < mostSummaries && f.isTotal(f.examine(r.index-1)) {
 		return true
 	}
 	return 2*f.countMatches(r, func(s summary) []float64 { return []float64{s.sum, s.sum / float64(s.count)} }) >= r.values

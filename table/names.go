@@ -63,7 +63,7 @@ func (f *finder) typed(name string) (*Column, error) {
 // Signs that tell names apart stay.
 func foldName(name string) string {
 	folded := strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) || r == '%' || r == '#' {
+		if unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.S) || r == '%' {
 			return unicode.ToLower(r)
 		}
 		return -1

@@ -114,7 +114,6 @@ func (r *reader) findLayout() error {
 		Header: r.options.Header, IsHeader: r.preparation.headerTest(), Separator: r.separator,
 		Quoted: bytes.HasPrefix(block.Text, []byte(`"`)), Workbook: r.text.Workbook,
 	})
-	r.splitter.SkipTo(r.layout.DataLine)
 	r.blockBytes = min(max(blockRows*len(block.Text)/(1+bytes.Count(block.Text, []byte("\n"))), minBlockBytes), maxBlockBytes)
 	r.decimals = newDecimalMarks(r.options.Decimal, r.layout.Width, r.layout.Data, r.separator, r.text.Workbook)
 	r.parser = parser{
@@ -124,6 +123,11 @@ func (r *reader) findLayout() error {
 	}
 	if !slices.ContainsFunc(r.layout.Names, spell.IsNumber) { // data may equal names that are numbers
 		r.parser.header = r.layout.Names
+	}
+	if r.parser.keepBlankRows && !r.parser.keepEmptyLines {
+		r.splitter.SkipTo(r.layout.HeadEnd)
+	} else {
+		r.splitter.SkipTo(r.layout.DataLine)
 	}
 	return nil
 }

@@ -22,14 +22,25 @@ func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w,
 // Text adds a cell of text. Control codes are spelled out, and what a spreadsheet would run as a formula gets
 // an apostrophe before it. Numbers such as -1 stay as they are.
 func (w *Writer) Text(text string) {
-	if text = Printable(text); isFormula(text) {
-		text = "'" + text
+	text = defuse(Printable(text))
+	if strings.Contains(text, ";") { // a spreadsheet that splits at semicolons finds a new cell after each, whatever the quotes
+		parts := strings.Split(text, ";")
+		for i, part := range parts {
+			parts[i] = defuse(part)
+		}
+		text = strings.Join(parts, ";")
 	}
-	// A spreadsheet that splits at semicolons would find a new cell after one, were it not quoted.
 	if strings.ContainsAny(text, `",;`) {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	w.line = append(append(w.line, text...), ',')
+}
+
+func defuse(text string) string {
+	if isFormula(strings.TrimLeft(text, `"`)) {
+		return "'" + text
+	}
+	return text
 }
 
 // isFormula reports whether text starts as a formula does, and has more after a sign than the makings of a number.

@@ -23,6 +23,7 @@ type Layout struct {
 	Width    int                // cells in a row
 	Data     []delimited.Record // the first rows of data
 	DataLine int                // where they start
+	HeadEnd  int                // the line after the last heading, which empty lines may set off from the data
 	Skipped  []delimited.Record // titles, groups, units and comments
 	Numbered bool               // the names are numbers, so they might be data
 }
@@ -35,10 +36,11 @@ func Find(records []delimited.Record, hints Hints) Layout {
 	if data < len(records) {
 		l.DataLine = records[data].Line
 	}
-	if header < 0 {
+	if l.HeadEnd = l.DataLine; header < 0 {
 		l.Skipped, l.Width = records[:data], usualWidth(l.Data)
 	} else {
 		l.Skipped, l.Names = slices.Delete(slices.Clone(records[:data]), header, header+1), p.names(header, data, hints)
+		l.HeadEnd = records[data-1].Next
 		l.Width, l.Numbered = len(l.Names), hints.Header == "" && p.rows[header].foreign == 0 && p.rows[header].values > 0
 	}
 	for _, record := range l.Data {
@@ -61,40 +63,48 @@ func (p *profile) findHeader(hints Hints) (header, data int) {
 		return -1, p.firstOfData(top)
 	}
 	if !p.isHeading(top) {
-		data = p.firstOfData(top)
-		if data > 0 && p.namesColumns(data-1, hints) {
-			return data - 1, data
+		top = p.firstOfData(top)
+		if top > 0 && (p.namesFewColumns(top-1, hints) || p.uncomment(top-1, hints)) {
+			return top - 1, top
 		}
 		if hints.Header == "" {
-			return -1, data
+			return -1, top
 		}
-		top = data
 	}
 	header, data = top, p.afterHeadings(top)
 	for i := top + 1; i < data; i++ { // of two rows that look alike, the upper one names groups
-		if r := &p.rows[i]; !p.hasUnits(r) && r.nameScore() >= p.rows[header].nameScore() || p.hasGaps(header, i) {
+		if r := &p.rows[i]; !r.enumerates() && !p.hasUnits(r) && (r.distinct() >= p.rows[header].distinct() || p.hasGaps(header, i)) {
 			header = i
 		}
 	}
 	return header, data
 }
 
-// top returns the first row of the table proper, after any titles and details of the export.
+// top returns the first row of the table proper: the first full one, unless that only starts a few details such as "Year,2020"
+// that an empty line sets off from a header.
 func (p *profile) top() int {
-	top := -1
-	for i, r := range p.rows {
-		if !r.full || isComment(r.Record) && r.Cells[0] != "#" || isComment(r.Record) && r.filled != p.usual || strings.HasSuffix(r.Cells[0], ":") && i+1 < len(p.rows) {
+	const mostDetails = 3 // that look just like data
+	top, likeData := -1, 0
+	for i := 0; i < len(p.rows) && likeData < min(mostDetails, p.usual); i++ {
+		r := &p.rows[i]
+		if !r.full || p.isAside(i) {
 			continue
 		}
-		afterGap := i > 0 && r.Line > p.rows[i-1].Next
-		if top < 0 || afterGap && r.values == 0 && r.foreign == p.valued && p.valued > 0 && !p.hasUnits(&r) && (i+1 < len(p.rows) && p.rows[i+1].values > 0) {
+		heads := r.values == 0 && r.foreign == p.valued && !p.hasUnits(r) && i+1 < len(p.rows) && p.rows[i+1].values > 0
+		if top < 0 || heads && r.Line > p.rows[i-1].Next {
 			top = i
 		}
-		if r.values > 0 && r.foreign == 0 && (p.valued > 1 || p.usual == 1 || i > top+8) || p.valued == 0 {
-			break
+		if r.foreign == 0 {
+			likeData++
 		}
 	}
 	return max(top, 0)
+}
+
+// isAside reports whether a row is a comment, or a detail such as "Exported:,2020". A column may be named #, though.
+func (p *profile) isAside(i int) bool {
+	r := &p.rows[i]
+	return isComment(r.Record) && (r.Cells[0] != "#" || r.filled != p.usual) || strings.HasSuffix(r.Cells[0], ":") && i+1 < len(p.rows)
 }
 
 // isHeading reports whether the top row holds names.
@@ -103,57 +113,51 @@ func (p *profile) isHeading(i int) bool {
 	if p.valued == 0 {
 		return 2*r.again < r.filled
 	}
-	return r.foreign > 0 && (r.foreign >= r.values || r.again == 0 && !p.hasDigitsAmongForeign(r)) || p.numbered(i)
+	return r.foreign > 0 && (r.foreign >= r.values || r.again == 0 && r.mistyped == 0) || p.numbered(i)
 }
 
-// hasDigitsAmongForeign tells a mistyped number, such as 1o.5, from a name.
-func (p *profile) hasDigitsAmongForeign(r *row) bool {
-	for j, k := range r.kinds[:min(len(r.kinds), len(p.columns))] {
-		if k == word && p.columns[j] != word && strings.ContainsAny(r.Cells[j], "0123456789") {
-			return true
-		}
-	}
-	return false
-}
-
-// firstOfData goes up from a row of data over the sparse rows that have values too.
+// firstOfData goes up from a row of data over the sparse rows that are data too.
 func (p *profile) firstOfData(i int) int {
-	for i > 0 && !isComment(p.rows[i-1].Record) && p.rows[i-1].foreign == 0 && !strings.HasSuffix(p.rows[i-1].Cells[0], ":") &&
-		(p.rows[i-1].values > 0 || p.rows[i-1].again > 0) {
+	for i > 0 && !p.isAside(i-1) && p.rows[i-1].foreign == 0 && p.rows[i-1].values+p.rows[i-1].again > 0 {
 		i--
 	}
 	return i
 }
 
-// namesColumns reports whether a row that was passed over holds the names after all: it leaves most columns unnamed,
-// or it is a comment with a word for each, as NumPy writes.
-func (p *profile) namesColumns(i int, hints Hints) bool {
+// namesFewColumns reports whether a sparse row just above the data holds the names after all. R writes one name above a vector.
+func (p *profile) namesFewColumns(i int, hints Hints) bool {
 	r := &p.rows[i]
-	if !isComment(r.Record) {
-		return r.filled > 1 && r.foreign > 0 || r.filled == 1 && p.usual == 2 && (r.Cells[0] == "" && r.foreign > 0 || hints.Quoted && len(r.Cells) == 1 && p.countsRows(i+1))
-	}
-	cells := slices.Clone(r.Cells)
-	if cells[0] = spell.Trim(cells[0][1:]); cells[0] == "" && hints.Separator == delimited.Spaces {
-		cells = cells[1:]
-	}
-	if i+1 == len(p.rows) || len(cells) != len(p.rows[i+1].Cells) || len(cells) == 1 && hints.Header == "" || strings.HasSuffix(cells[0], ":") {
+	if p.isAside(i) {
 		return false
 	}
-	r.Cells = cells
-	return true
+	if r.filled > 1 || r.Cells[0] == "" && p.usual == 2 {
+		return r.foreign > 0
+	}
+	return hints.Quoted && len(r.Cells) == 1 && p.usual == 2 && p.rows[i+1].Cells[0] == "1"
 }
 
-func (p *profile) countsRows(from int) bool {
-	return p.rows[from].Cells[0] == "1"
+// uncomment makes names of a comment just above the data if it has one for each column, as NumPy writes them.
+func (p *profile) uncomment(i int, hints Hints) bool {
+	cells := slices.Clone(p.rows[i].Cells)
+	if hints.Separator == delimited.Spaces && (cells[0] == "#" || cells[0] == "%") && len(cells) > 1 {
+		cells = cells[1:]
+	}
+	if !isComment(p.rows[i].Record) || len(cells) != len(p.rows[i+1].Cells) || len(cells) == 1 && hints.Header == "" || strings.Contains(cells[0], ":") {
+		return false
+	}
+	cells[0] = spell.Trim(strings.TrimPrefix(cells[0], "#"))
+	p.rows[i].Cells = cells
+	return true
 }
 
 // afterHeadings returns the first row below the top that is not more of the header, such as its units.
 func (p *profile) afterHeadings(top int) int {
+	const mostHeadings = 5
 	i := top + 1
-	for ; i < len(p.rows) && i <= top+4; i++ {
+	for ; i < min(len(p.rows), top+mostHeadings); i++ {
 		r := &p.rows[i]
-		wordy := r.values == 0 && (r.foreign > 1 || r.foreign == 1 && p.usual == 1 && !p.hasDigitsAmongForeign(r))
-		if !r.enumerates() && !(r.values == 0 && p.hasUnits(r)) && !wordy && !(p.hasGaps(top, i) && p.numbered(i)) {
+		words := r.values == 0 && (p.hasUnits(r) || r.mistyped == 0 && r.foreign >= min(2, max(1, p.usual)))
+		if !words && !r.enumerates() && (!p.hasGaps(top, i) || !p.numbered(i)) {
 			break
 		}
 	}
@@ -164,7 +168,7 @@ func (p *profile) afterHeadings(top int) int {
 func (p *profile) hasGaps(upper, lower int) bool {
 	above, r := p.rows[upper].Cells, &p.rows[lower]
 	for j := 1; j < len(r.Cells); j++ {
-		if r.Cells[j] != "" && (j >= len(above) || above[j] == "") && !r.enumerates() && !p.hasUnits(r) {
+		if r.Cells[j] != "" && (j >= len(above) || above[j] == "") {
 			return true
 		}
 	}

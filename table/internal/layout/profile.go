@@ -36,12 +36,13 @@ func kindOf(cell string) kind {
 // row is a record, and how it compares with the columns that it crosses.
 type row struct {
 	delimited.Record
-	kinds   []kind
-	filled  int  // cells that are not empty
-	values  int  // numbers in columns of numbers, and dates in columns of dates
-	foreign int  // other cells in such columns, unless they come again
-	again   int  // words that come again in their column
-	full    bool // it has about as many cells as the data has
+	kinds    []kind
+	filled   int  // cells that are not empty
+	values   int  // numbers in columns of numbers, and dates in columns of dates
+	foreign  int  // other cells in such columns, unless they come again
+	mistyped int  // foreign cells that start as numbers do, or are errors such as #DIV/0!
+	again    int  // words that come again in their column
+	full     bool // it has about as many cells as the data has
 }
 
 // profile is the top of a file.
@@ -129,7 +130,9 @@ func (p *profile) compare(words map[place]int) {
 			case k == p.columns[j]:
 				r.values++
 			default:
-				r.foreign++
+				if r.foreign++; k == word && strings.ContainsRune("0123456789<>#", rune(r.Cells[j][0])) {
+					r.mistyped++
+				}
 			}
 		}
 	}
@@ -192,22 +195,10 @@ func (r *row) enumerates() bool {
 var unit = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|[-=:_–— ]+|in .+|.{0,8}[%‰°/$€£¥µ²³].{0,8}|(?:[kmcn]?(?:g|m|l|s|w|wh|pa|hz|j|v|mol)|h|hr|min|sec|t|ha|ft|lbs?|ppm|ppb|usd|eur|gbp|idr|rp|pct` +
 	`|(?:unit|year|month|day|hour|minute|second|person|thousand|million|billion|tonne|ton|dollar|euro|degree|point|count)s?|percent|people|index|tahun|persen|jiwa|orang)[23]?)$`)
 
-// nameScore is higher the more a row's cells look like the names of columns: different from each other, and not units.
-func (r *row) nameScore() int {
-	if r.enumerates() {
-		return 0
-	}
-	scores, total := map[string]int{}, 0
-	for _, cell := range r.Cells {
-		if scores[cell] = 2; unit.MatchString(cell) {
-			scores[cell] = 1
-		}
-	}
-	delete(scores, "")
-	for _, score := range scores {
-		total += score
-	}
-	return total
+// distinct counts a row's different texts. Names all differ, and groups and units often do not.
+func (r *row) distinct() int {
+	texts := slices.Compact(slices.Sorted(slices.Values(r.Cells)))
+	return len(slices.DeleteFunc(texts, func(text string) bool { return text == "" }))
 }
 
 // hasUnits reports whether the cells above the columns of numbers are units, or dashes that stand for none.

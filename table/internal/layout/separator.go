@@ -30,10 +30,11 @@ func Separator(peek func(separator byte) (delimited.Block, error), decimalComma 
 			return 0, err
 		}
 		evenness, cleanness := judge(slices.DeleteFunc(cut.Head(rows), isComment))
-		if separator == delimited.Spaces { // words have spaces between them anyway
-			evenness *= 0.85
+		score := evenness * cleanness
+		if separator == delimited.Spaces { // words have spaces between them anyway, so these must do clearly better
+			score, highest = 0.85*score, max(highest, 0.4)
 		}
-		if score := evenness * cleanness; score > highest {
+		if score > highest {
 			best, highest = separator, score
 		}
 	}

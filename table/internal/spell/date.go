@@ -1,6 +1,7 @@
 package spell
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -193,18 +194,19 @@ func (v *OrderVotes) Add(text string) {
 		v.dayFirst++
 	case monthFirst && !dayFirst:
 		v.monthFirst++
-	case dayFirst && !a.Equal(b):
-		if v.example == "" {
-			v.example, v.years[0] = text, a.Year()
+	case dayFirst:
+		if v.example == "" && !a.Equal(b) {
+			v.example = text
 		}
-		v.midMonth, v.years[1] = [2]bool{v.midMonth[0] || a.Day() != 1, v.midMonth[1] || b.Day() != 1}, a.Year()
+		v.midMonth = [2]bool{v.midMonth[0] || a.Day() != 1, v.midMonth[1] || b.Day() != 1}
+		v.years = [2]int{cmp.Or(v.years[0], a.Year()), a.Year()}
 	}
 }
 
 // Order returns the order that the dates have or, if they do not show it, one that could be read either way.
 // Dates with dots have the day first everywhere. Dates over several years are the firsts of months, not days of each January.
 func (v *OrderVotes) Order() (order Order, doubtful string) {
-	monthly := v.dayFirst+v.monthFirst == 0 && v.years[0] != v.years[1]
+	monthly := v.dayFirst+v.monthFirst == 0 && v.example != "" && v.years[0] != v.years[1]
 	switch {
 	case v.monthFirst > v.dayFirst || monthly && !v.midMonth[1]:
 		return MonthFirst, ""

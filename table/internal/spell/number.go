@@ -81,7 +81,7 @@ func allDigits(text string) bool {
 	return true
 }
 
-var currencies = []string{"US$", "R$", "A$", "C$", "Rp.", "Rp", "Rs.", "Rs", "USD", "EUR", "GBP", "CHF", "IDR", "kr.", "kr", "zł"}
+var currencies = []string{"US$", "R$", "A$", "C$", "Rp.", "Rp", "Rs.", "Rs ", "USD", "EUR", "GBP", "CHF", "IDR", "kr.", "kr ", " kr", "zł"}
 
 // undress takes the sign, the brackets and one currency or percent sign off a number.
 func undress(text string) (body string, negative bool) {

@@ -1,0 +1,220 @@
+package table_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"gorgonia.org/tensor"
+
+	"github.com/gnn/gnn/table"
+)
+
+// dialect is one way to save a table.
+type dialect struct {
+	separator          rune
+	mark, thousands    string
+	lineEnd, missing   string
+	title, note, blank bool
+	encoding           encoding.Encoding
+}
+
+func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+func randomDialect(r *rand.Rand) dialect {
+	d := dialect{
+		separator: oneOf(r, ',', ';', '\t', '|'), mark: oneOf(r, ".", ","), lineEnd: oneOf(r, "\n", "\r\n", "\r"), missing: oneOf(r, "", "NA", "?", "#N/A"),
+		title: r.IntN(3) == 0, note: r.IntN(3) == 0, blank: r.IntN(3) == 0,
+		encoding: oneOf(r, unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+	}
+	d.thousands = oneOf(r, "", "", "\u00a0", "'", map[string]string{".": ",", ",": "."}[d.mark])
+	return d
+}
+
+func (d dialect) number(x float64) string {
+	whole, fraction, marked := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
+	for i := len(whole) - 3; i > strings.Count(whole, "-"); i -= 3 {
+		whole = whole[:i] + d.thousands + whole[i:]
+	}
+	if marked {
+		return whole + d.mark + fraction
+	}
+	return whole
+}
+
+// randomColumns starts with a number whose decimal mark is plain, so that no file is ambiguous.
+func randomColumns(r *rand.Rand, rows int) []*table.Column {
+	var columns []*table.Column
+	for j := range 2 + r.IntN(5) {
+		numbers, texts := make([]float64, rows), make([]string, rows)
+		size, places := math.Pow10(r.IntN(9)), math.Pow10(oneOf(r, 0, 1, 2, 3, 7, 16))
+		for i := range rows {
+			numbers[i] = math.Round(r.NormFloat64()*size*places)/places + 0
+			texts[i] = oneOf(r, "red", "dark blue", "a,b", "c;d", `say "hi"`, "two\nlines", "Zoë", "北京") + oneOf(r, "", "", " "+strconv.Itoa(i))
+			if j > 0 && i > 0 && r.IntN(10) == 0 {
+				numbers[i], texts[i] = math.NaN(), ""
+			}
+		}
+		if name := fmt.Sprintf("name %c", 'a'+j); j == 0 {
+			numbers[0] = 0.25
+			columns = append(columns, table.Numbers(name, numbers))
+		} else {
+			columns = append(columns, oneOf(r, table.Numbers(name, numbers), table.Numbers(name, numbers), table.Texts(name, texts)))
+		}
+	}
+	return columns
+}
+
+// write returns the file, and the line of each row.
+func (d dialect) write(r *rand.Rand, columns []*table.Column) (file string, lines []int) {
+	var text bytes.Buffer
+	w, line := csv.NewWriter(&text), 1
+	w.Comma = d.separator
+	put := func(cells ...string) {
+		must(0, w.Write(cells))
+		line += 1 + strings.Count(strings.Join(cells, ""), "\n")
+	}
+	cells := make([]string, len(columns))
+	if d.title {
+		put("Table 3: some results")
+		put(cells...)
+	}
+	for j, c := range columns {
+		cells[j] = c.Name
+	}
+	put(cells...)
+	for row := range columns[0].Len() {
+		for j, c := range columns {
+			if cells[j] = c.Text(row); c.Missing(row) {
+				cells[j] = d.missing
+			} else if c.Kind == table.Number {
+				cells[j] = d.number(c.Float(row))
+			}
+		}
+		if d.blank && r.IntN(20) == 0 {
+			put()
+		}
+		lines = append(lines, line)
+		put(cells...)
+	}
+	if d.note {
+		put("Source: made up")
+	}
+	w.Flush()
+	return must(d.encoding.NewEncoder().String(strings.ReplaceAll(text.String(), "\n", d.lineEnd))), lines
+}
+
+// sameRows compares got with the rows of want from start on.
+func sameRows(got *table.Table, want []*table.Column, lines []int, start int) error {
+	if len(got.Columns) != len(want) || start+got.Rows() > len(lines) {
+		return fmt.Errorf("%d columns of %d rows", len(got.Columns), start+got.Rows())
+	}
+	for j, c := range got.Columns {
+		for row := range got.Rows() {
+			w, i := want[j], start+row
+			same := c.Missing(row) && w.Missing(i) || c.Kind == table.Text && c.Text(row) == w.Text(i) || c.Float(row) == w.Float(i)
+			if !same || c.Name != w.Name || c.Kind != w.Kind || got.Line(row) != lines[i] {
+				return fmt.Errorf("%v %q has %q on line %d, want %q on line %d", c.Kind, c.Name, c.Text(row), got.Line(row), w.Text(i), lines[i])
+			}
+		}
+	}
+	return nil
+}
+
+func TestRandomTablesComeBackFromRandomDialects(t *testing.T) {
+	for seed := range uint64(600) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		rows := 1 + r.IntN(30)
+		if seed%150 == 0 {
+			rows = 30_000 // several blocks
+		}
+		columns := randomColumns(r, rows)
+		file, lines := randomDialect(r).write(r, columns)
+		got, err := table.Read(strings.NewReader(file), "t.csv", table.Options{Threads: int(seed % 4)})
+		if err == nil {
+			err = sameRows(got, columns, lines, 0)
+		}
+		streamed := 0
+		for chunk, streamErr := range table.Stream(strings.NewReader(file), "t.csv", table.Options{}, nil) {
+			if err == nil && streamErr == nil {
+				err = sameRows(chunk, columns, lines, streamed)
+				streamed += chunk.Rows()
+			}
+		}
+		if err != nil || got.Rows() != rows || streamed != rows {
+			t.Fatalf("seed %d: %v; streamed %d of %d rows from\n%.600q", seed, err, streamed, rows, file)
+		}
+	}
+}
+
+// FuzzRead takes any file as far as it will go. Nothing may panic, and what is accepted must be sound.
+func FuzzRead(f *testing.F) {
+	for _, name := range must(filepath.Glob("testdata/*.*")) {
+		f.Add(must(os.ReadFile(name)))
+	}
+	for _, text := range []string{
+		plainText + "Total,8,65\n* note\n", "T\n\n\"\";\"a\"\n(1);(2)\n\"1\";\"1,5\"\n", "# x y\n1 2e-3\n\t3  4\n", "d\n01/02/2020 1:00 PM\n\n2001Q1\nJan 1949\n",
+		"sep=|\r\na|b\r\n$1,000.5|\"x\"\"\ny\"\r\n", "\xff\xfea\x00,\x00b\x00\n\x001\x00",
+	} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		got, err := table.Read(bytes.NewReader(file), "t", table.Options{Threads: 1})
+		if err == nil {
+			err = prepare(t, got, file)
+		}
+		if err != nil && table.Printable(err.Error()) != err.Error() {
+			t.Errorf("the error %q has control codes", err)
+		}
+	})
+}
+
+func prepare(t *testing.T, got *table.Table, file []byte) error {
+	t.Helper()
+	must(table.New(got.Columns...))
+	for row := 1; row < got.Rows(); row++ {
+		if got.Line(row) <= got.Line(row-1) {
+			t.Errorf("row %d is on line %d, after line %d", row, got.Line(row), got.Line(row-1))
+		}
+	}
+	schema, err := got.Schema(table.Roles{})
+	if err != nil {
+		return err
+	}
+	if said := strings.Join(append(append(table.Outliers(got, schema), got.Notes...), schema.Notes...), " "); table.Printable(said) != said {
+		t.Errorf("the notes %q have control codes", said)
+	}
+	p, err := table.Fit(got, schema, nil, table.Recipe{})
+	if err != nil {
+		return err
+	}
+	var loaded table.Preparation
+	if must(0, json.Unmarshal(must(json.Marshal(p)), &loaded)); !reflect.DeepEqual(p, &loaded) {
+		t.Errorf("%+v came back from JSON as %+v", p, loaded)
+	}
+	for _, x := range must(p.Encode(got, nil, tensor.Float32)).Float32s() {
+		if math.IsNaN(float64(x - x)) {
+			t.Fatalf("an input is encoded as %v", x)
+		}
+	}
+	for chunk, err := range table.Stream(bytes.NewReader(file), "t", table.Options{}, p) {
+		if err != nil {
+			return err
+		}
+		if err := p.Review(chunk, new(table.Review)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

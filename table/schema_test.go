@@ -1,0 +1,133 @@
+package table_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gnn/gnn/table"
+)
+
+func TestRoles(t *testing.T) {
+	const mixed = "n,name,year,soil,y\n1,A,2001,clay,1.5\n2,B,2002,sand,2\n3,C,2003,clay,7\n"
+	for _, c := range []struct {
+		text  string
+		roles table.Roles
+		want  string // inputs, targets, IDs, ignored, task
+	}{
+		{mixed, table.Roles{}, "[year soil] [y] [n name] [] regress"},
+		{mixed, table.Roles{Unsupervised: true}, "[year soil y] [] [n name] [] "},
+		{mixed, table.Roles{Target: []string{" SOIL"}}, "[year y] [soil] [n name] [] classify"},
+		{mixed, table.Roles{Target: []string{"y", "3"}}, "[soil] [y year] [n name] [] regress"},
+		{mixed, table.Roles{Inputs: []string{"y", "n"}}, "[y n] [soil] [name] [year] classify"},
+		{mixed, table.Roles{ID: []string{"year"}, Ignore: []string{"name"}, Task: table.Classify}, "[soil] [y] [year n] [name] classify"},
+		{"name,n,y\nA,1,2.5\nB,2,3\nC,3,1\n", table.Roles{}, "[n] [y] [name] [] regress"},
+		{"day,x,y\n2020-01-01,5,1\n2020-01-01,3,2\n", table.Roles{}, "[x] [y] [day] [] regress"},
+		{"day,y\n2020-01-01,1\n2020-01-02,2\n", table.Roles{}, "[day] [y] [] [] regress"},
+		{",x,y\n7,5,1\n3,3,2\n", table.Roles{}, "[x] [y] [row] [] regress"},
+		{"PatientId,code,acid,y\n17,007,5,1\n93,012,3,2\n", table.Roles{}, "[acid] [y] [PatientId code] [] regress"},
+		{"x,none,y,remarks\n5,,1,\n3,NA,2,\n", table.Roles{}, "[x] [y] [] [none remarks] regress"},
+		{"x,y\n5,0\n3,1\n2,1\n4,0\n", table.Roles{}, "[x] [y] [] [] classify"},
+		{"x,y\n0,0\n1,1\n1,3\n2,4\n", table.Roles{}, "[x] [y] [] [] regress"},
+		{"x,z,y\n5,1,1\n3,oops,2\n4,3,3\n", table.Roles{Ignore: []string{"z"}}, "[x] [y] [] [z] regress"},
+	} {
+		s := must(read(c.text).Schema(c.roles))
+		if got := fmt.Sprint(s.Inputs, s.Targets, s.IDs, s.Ignored) + " " + string(s.Task); got != c.want {
+			t.Errorf("%q with %+v: got %s, want %s", c.text, c.roles, got, c.want)
+		}
+	}
+}
+
+func TestWrongRolesAreRefused(t *testing.T) {
+	iris := fixture("iris.csv")
+	for want, roles := range map[string]table.Roles{
+		`did you mean "Species"?`:    {Target: []string{"spcies"}},
+		`it has "Sepal.Length"`:      {Target: []string{"colour"}},
+		"both --target and --ignore": {Target: []string{"species"}, Ignore: []string{"5"}},
+		`"setosa" is not a number`:   {Task: table.Regress},
+		"one target":                 {Target: []string{"1", "2"}, Task: table.Classify},
+		"no column left":             {Ignore: []string{"1", "2", "3", "4"}},
+	} {
+		_, err := iris.Schema(roles)
+		wantError(t, err, want)
+	}
+	if c := must(iris.Column("petal width")); c.Name != "Petal.Width" {
+		t.Errorf("got %s", c.Name)
+	}
+}
+
+func TestSelectKeepsCellsAndLines(t *testing.T) {
+	all := read("x,y\n1,a\n\n2,\n3,c\n4,d\n")
+	if rows := all.Labelled(must(all.Schema(table.Roles{}))); !slices.Equal(rows, []int{0, 2, 3}) {
+		t.Errorf("the labelled rows are %v", rows)
+	}
+	some := all.Select([]int{3, 1, 2}).Select([]int{2, 0})
+	if show(some) != "x: 3 4; y: <c> <d>" || some.Line(0) != 5 || !slices.Equal(some.Columns[0].Floats(), []float64{3, 4}) || all.Select(nil).Rows() != 0 {
+		t.Errorf("got %s from line %d", show(some), some.Line(0))
+	}
+	_, err := table.New(table.Numbers("a", []float64{1}), table.Texts("b", nil))
+	wantError(t, err, `"b" has 0 rows`)
+}
+
+func outliers(t *table.Table) []string {
+	return table.Outliers(t, must(t.Schema(table.Roles{Unsupervised: true})))
+}
+
+func TestOutliersFindsMistakes(t *testing.T) {
+	got := outliers(fixture("hdi-as-published.csv"))
+	if len(got) != 1 || !strings.Contains(got[0], `"spending" has 61.8 on line 20 (Madiun)`) {
+		t.Errorf("got %q", got)
+	}
+	values := fixture("iris.csv").Columns[0].Floats()
+	values[10], values[20], values[30] = 51, 999, -99
+	if got := outliers(must(table.New(table.Numbers("x", values)))); len(got) != 3 {
+		t.Errorf("three wild values gave %q", got)
+	}
+}
+
+func TestOutliersIsSilentOnOrdinaryColumns(t *testing.T) {
+	for _, name := range []string{"hdi.csv", "iris.csv", "unemployment.csv", "inflation.csv", "airline.csv"} {
+		if got := outliers(fixture(name)); got != nil {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+	r := rand.New(rand.NewPCG(1, 1))
+	for name, draw := range map[string]func() float64{
+		"normal": r.NormFloat64, "exponential": r.ExpFloat64,
+		"log-normal": func() float64 { return math.Exp(1.5 * r.NormFloat64()) },
+		"Pareto":     func() float64 { return math.Exp(r.ExpFloat64()) },
+		"sparse":     func() float64 { return math.Floor(r.Float64()+0.02) * math.Floor(255*math.Pow(r.Float64(), 8)) },
+	} {
+		alarms := 0
+		for i := range 200 {
+			values := make([]float64, 20+10*i)
+			for j := range values {
+				values[j] = draw()
+			}
+			alarms += len(outliers(must(table.New(table.Numbers("x", values)))))
+		}
+		if alarms > 1 {
+			t.Errorf("%d of 200 %s columns raised an alarm", alarms, name)
+		}
+	}
+}
+
+func TestSplit(t *testing.T) {
+	labels := slices.Concat(slices.Repeat([]int{0}, 80), slices.Repeat([]int{1}, 19), []int{2})
+	train, held := table.Split(100, 0.2, labels, 1)
+	counts := [3]int{}
+	for _, row := range held {
+		counts[labels[row]]++
+	}
+	if all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(train, held)))); counts != [3]int{16, 4, 0} || len(all) != 100 || len(train) != 80 {
+		t.Errorf("held out %v of each label, and kept %d rows", counts, len(train))
+	}
+	_, again := table.Split(100, 0.2, labels, 1)
+	_, other := table.Split(100, 0.2, nil, 2)
+	if !slices.Equal(held, again) || slices.Equal(held, other) || len(other) != 20 {
+		t.Errorf("got %v, then %v, and %v from another seed", held, again, other)
+	}
+}

@@ -1,0 +1,73 @@
+package table_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/gnn/gnn/table"
+)
+
+func fill(book *excelize.File, sheet, column string, top int, rows ...[]any) {
+	must(book.NewSheet(sheet))
+	for i, row := range rows {
+		must(0, book.SetSheetRow(sheet, fmt.Sprint(column, top+i), &row))
+	}
+}
+
+func readBook(book *excelize.File, options table.Options) (*table.Table, error) {
+	return table.Read(must(book.WriteToBuffer()), "book.xlsx", options)
+}
+
+func TestWorkbookGivesStoredValuesOfTheSheetWithATable(t *testing.T) {
+	book := excelize.NewFile()
+	fill(book, "Sheet1", "A", 1, []any{"Notes"}, []any{"Made by", "us"}, []any{"Year", 2020})
+	march := time.Date(2020, 3, 31, 0, 0, 0, 0, time.UTC)
+	fill(book, "Data", "B", 2,
+		[]any{"A merged title"}, nil,
+		[]any{"day", "share\nin all", "ok", "as text", "small"},
+		[]any{march, 0.123456789012345, true, "70,5", 1.234},
+		[]any{march.Add(36 * time.Hour), nil, false, "1.200,25", 5.678},
+		[]any{"Total", 0.123456789012345},
+	)
+	must(0, book.MergeCell("Data", "B2", "F2"))
+	must(0, book.SetCellStyle("Data", "C5", "C5", must(book.NewStyle(&excelize.Style{NumFmt: 9}))))
+	must(0, book.SetCellStyle("Data", "B5", "B5", must(book.NewStyle(&excelize.Style{CustomNumFmt: new("d-mmm")}))))
+
+	got := must(readBook(book, table.Options{}))
+	want := "day: 2020-03-31 2020-04-01 12:00:00; share in all: 0.123456789012345 _; ok: <TRUE> <FALSE>; as text: 70.5 1200.25; small: 1.234 5.678"
+	if show(got) != want || got.Line(1) != 6 || !strings.Contains(got.Notes[0], `sheet "Data"`) {
+		t.Errorf("got %s, to line %d, with the notes %q", show(got), got.Line(1), got.Notes)
+	}
+	for _, sheet := range []string{"data", "2"} {
+		if got := show(must(readBook(book, table.Options{Sheet: sheet}))); got != want {
+			t.Errorf("--sheet %s: got %s", sheet, got)
+		}
+	}
+	_, err := readBook(book, table.Options{Sheet: "Date"})
+	wantError(t, err, `"Date"`, `"Data"`)
+}
+
+func TestWorkbookDatesHoldToTheLastRow(t *testing.T) {
+	book, first := excelize.NewFile(), time.Date(1999, 1, 1, 0, 0, 0, 0, time.UTC)
+	for i := range 600 {
+		fill(book, "Sheet1", "A", 1+i, []any{first.AddDate(0, 0, i), i % 7})
+	}
+	if last, _ := must(readBook(book, table.Options{})).Columns[0].Time(599); !last.Equal(first.AddDate(0, 0, 599)) {
+		t.Errorf("got %v", last)
+	}
+}
+
+func TestWorkbookThatUnpacksTooFarIsRefused(t *testing.T) {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	must(archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: table.MaxUnpackedBytes + 1}))
+	must(0, archive.Close())
+	_, err := table.Read(&file, "book.xlsx", table.Options{})
+	wantError(t, err, "1 GB", "CSV")
+}

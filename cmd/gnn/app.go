@@ -32,14 +32,14 @@ func (s *session) app() *cli.App {
 			s.eval(),
 			s.inspect(),
 			s.gradcheck(),
+			s.completion(),
+			s.complete(),
 		},
-		Action:                    chooseCommand,
-		OnUsageError:              usageError,
-		ExitErrHandler:            func(*cli.Context, error) {},
-		EnableBashCompletion:      true,
-		DisableSliceFlagSeparator: true,
-		Writer:                    s.stdout,
-		ErrWriter:                 s.stderr,
+		Action:         chooseCommand,
+		OnUsageError:   usageError,
+		ExitErrHandler: func(*cli.Context, error) {},
+		Writer:         s.stdout,
+		ErrWriter:      s.stderr,
 	}
 }
 

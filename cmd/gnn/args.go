@@ -7,15 +7,13 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-const completionFlag = "--generate-bash-completion"
-
 // flagsFirst moves a subcommand's flags ahead of its other arguments, where alone cli reads them.
 func flagsFirst(commands []*cli.Command, args []string) []string {
-	if len(args) == 0 || args[len(args)-1] == completionFlag {
+	if len(args) == 0 {
 		return args
 	}
 	at := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[0]) })
-	if at < 0 {
+	if at < 0 || commands[at].SkipFlagParsing {
 		return args
 	}
 	command := commands[at]

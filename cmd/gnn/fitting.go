@@ -55,7 +55,13 @@ func (f *fitting) start(dataPath string, groups ...any) (*table.Table, error) {
 func (f *fitting) readTables(dataPath string) (*table.Table, error) {
 	reading := f.reading.options(f.options.Threads)
 	t, err := f.readTable(dataPath, reading)
-	if err == nil && f.validationPath != "" {
+	if err != nil {
+		return nil, err
+	}
+	for _, names := range []*[]string{&f.options.Target, &f.options.Inputs, &f.options.ID, &f.options.Ignore} {
+		*names = rejoinNames(t, *names)
+	}
+	if f.validationPath != "" {
 		f.options.ValidationTable, err = f.readTable(f.validationPath, reading)
 	}
 	return t, err

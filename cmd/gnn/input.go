@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"strings"
 
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/table"
@@ -50,4 +51,20 @@ func loadModel(path string, compute model.Compute) (*model.Model, error) {
 		m.Options.Compute = compute
 	}
 	return m, err
+}
+
+// rejoinNames mends a list of columns that was split at a comma within a name.
+func rejoinNames(t *table.Table, parts []string) (names []string) {
+	hasComma := func(name string) bool {
+		column, err := t.Column(name)
+		return err == nil && strings.Contains(column.Name, ",")
+	}
+	for len(parts) > 0 {
+		taken := min(len(parts), 8)
+		for taken > 1 && !hasComma(strings.Join(parts[:taken], ",")) {
+			taken--
+		}
+		names, parts = append(names, strings.Join(parts[:taken], ",")), parts[taken:]
+	}
+	return names
 }

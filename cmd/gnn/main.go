@@ -11,6 +11,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/table"
 )
@@ -47,7 +49,8 @@ func (s *session) run(ctx context.Context, args []string) int {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		message = strings.Replace(message, pathErr.Error(), fmt.Sprintf("cannot %s %s: %v", pathErr.Op, pathErr.Path, pathErr.Err), 1)
 	}
-	if _, wrongCall := errors.AsType[settings.Error](err); wrongCall {
+	_, wrongSetting := errors.AsType[settings.Error](err)
+	if _, refusedByCLI := errors.AsType[cli.ExitCoder](err); wrongSetting || refusedByCLI {
 		status = exitWrongCall
 	} else if errors.Is(err, context.Canceled) {
 		message, status = strings.Replace(message, context.Canceled.Error(), "interrupted", 1), exitInterrupted

@@ -31,6 +31,7 @@ func (s *session) app() *cli.App {
 			s.predict(),
 			s.eval(),
 			s.inspect(),
+			s.forecast(),
 			s.gradcheck(),
 			s.completion(),
 			s.complete(),

@@ -1,0 +1,177 @@
+package forecast
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gnn/gnn/table"
+)
+
+// series is a column's values at evenly spaced times, oldest first.
+type series struct {
+	name, timeName  string
+	values          []float64 // NaN where there is a gap or a blank; the first and the last are known
+	written         []string  // each time as the file has it; "" in a gap
+	axis            axis
+	first           int // the axis's step at which the values begin
+	notes, warnings []string
+}
+
+// label spells the time of value i, which may lie past the end.
+func (s *series) label(i int) string {
+	if i < len(s.written) && s.written[i] != "" {
+		return s.written[i]
+	}
+	return s.axis.label(s.first + i)
+}
+
+const noTimesNote = "no column holds times, so the rows are taken as evenly spaced, oldest first"
+
+func readSeries(t *table.Table, o Options) (*series, error) {
+	target, clock, err := chooseColumns(t, o)
+	if err != nil {
+		return nil, err
+	}
+	s := &series{name: target.Name, timeName: clock.Name}
+	if len(o.Time) == 0 && clock.Name == "" {
+		s.notes = append(s.notes, noTimesNote)
+	}
+	rows, err := s.inOrder(t, target, clock)
+	if err != nil {
+		return nil, err
+	}
+	if rows, err = s.withoutRepeats(t, target, clock, rows); err != nil {
+		return nil, err
+	}
+	known := slices.DeleteFunc(slices.Clone(rows), target.Missing)
+	if len(known) < MinValues {
+		return nil, fmt.Errorf("%s has %d values, and a forecast needs at least %d", target.Name, len(known), MinValues)
+	}
+	if s.axis, err = newAxis(t, clock, rows); err != nil {
+		return nil, err
+	}
+	return s, s.place(target, clock, rows, len(known))
+}
+
+// inOrder lists the rows that have a time, oldest first.
+func (s *series) inOrder(t *table.Table, target, clock *table.Column) (rows []int, err error) {
+	for row := range t.Rows() {
+		switch value := target.Float(row); {
+		case math.Abs(value) > largestValue:
+			return nil, fmt.Errorf("line %d: %s is %g, and a forecast takes values up to %g: use larger units", t.Line(row), target.Name, value, largestValue)
+		case !clock.Missing(row):
+			rows = append(rows, row)
+		case !target.Missing(row):
+			return nil, fmt.Errorf("line %d has a value but no %s: fill it in, or remove the row", t.Line(row), clock.Name)
+		}
+	}
+	earlier := func(a, b int) int { return cmp.Compare(clock.Float(a), clock.Float(b)) }
+	if !slices.IsSortedFunc(rows, earlier) {
+		slices.SortStableFunc(rows, earlier)
+		s.notes = append(s.notes, fmt.Sprintf("the rows were put in order of %s, oldest first", clock.Name))
+	}
+	return rows, nil
+}
+
+// withoutRepeats keeps one row for each time. Which of two values is right is not for it to guess,
+// but for the hour that comes twice when the clocks go back.
+func (s *series) withoutRepeats(t *table.Table, target, clock *table.Column, rows []int) ([]int, error) {
+	var kept []int
+	var repeats []string
+	for _, row := range rows {
+		if len(kept) == 0 || clock.Float(row) != clock.Float(kept[len(kept)-1]) {
+			kept = append(kept, row)
+			continue
+		}
+		last := &kept[len(kept)-1]
+		repeat := fmt.Sprintf("%s (lines %d and %d)", clock.Text(row), t.Line(*last), t.Line(row))
+		switch {
+		case target.Missing(*last):
+			*last = row
+		case !target.Missing(row) && target.Float(row) != target.Float(*last) && !clocksGoBack(clock, row):
+			return nil, fmt.Errorf("%s %s is repeated with different values, %s and %s: keep one row for each time, or pass --time none to take the rows as they come",
+				clock.Name, repeat, target.Text(*last), target.Text(row))
+		}
+		repeats = append(repeats, repeat)
+	}
+	s.warn("repeated times count once, with their first value", repeats)
+	return kept, nil
+}
+
+// clocksGoBack reports whether a row lies in the small hours of a Sunday on which summer time may end.
+func clocksGoBack(clock *table.Column, row int) bool {
+	at, ok := clock.Time(row)
+	return ok && at.Weekday() == 0 && at.Hour() >= 1 && at.Hour() <= 3 && slices.Contains([]int{4, 10, 11}, int(at.Month()))
+}
+
+// place puts the rows at their steps, and names what is missing.
+func (s *series) place(target, clock *table.Column, rows []int, known int) error {
+	from := slices.IndexFunc(rows, func(row int) bool { return !target.Missing(row) })
+	to := len(rows) - 1
+	for target.Missing(rows[to]) {
+		to--
+	}
+	steps := s.axis.steps
+	s.first = steps[from]
+	length := steps[to] - s.first + 1
+	if length > 2*known {
+		at := widestGap(steps[from:to+1]) + from
+		return fmt.Errorf("%s has values at only %d of %d steps of %s (the widest gap in time is from %s to %s): mend the times, or pass --time none to take the rows as they come",
+			s.name, known, length, s.axis.step, clock.Text(rows[at]), clock.Text(rows[at+1]))
+	}
+	s.values, s.written = slices.Repeat([]float64{math.NaN()}, length), make([]string, length)
+	for i := from; i <= to; i++ {
+		s.values[steps[i]-s.first], s.written[steps[i]-s.first] = target.Float(rows[i]), clock.Text(rows[i])
+	}
+	s.warn("gaps in time keep their place, and are estimated from earlier values", s.runs(func(i int) bool { return s.written[i] == "" }))
+	s.warn("blank values keep their place, and are estimated from earlier ones", s.runs(func(i int) bool { return s.written[i] != "" && math.IsNaN(s.values[i]) }))
+	if from > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("%s is blank before %s, so the series starts there", s.name, s.label(0)))
+	}
+	if to < len(rows)-1 {
+		s.warnings = append(s.warnings, fmt.Sprintf("%s is blank after %s, so the forecast starts at %s", s.name, s.label(length-1), s.label(length)))
+	}
+	return nil
+}
+
+func widestGap(steps []int) (at int) {
+	for i := range len(steps) - 1 {
+		if steps[i+1]-steps[i] > steps[at+1]-steps[at] {
+			at = i
+		}
+	}
+	return at
+}
+
+// runs spells each stretch of values for which holds is true.
+func (s *series) runs(holds func(i int) bool) (spans []string) {
+	for i := 0; i < len(s.values); i++ {
+		if !holds(i) {
+			continue
+		}
+		span := s.label(i)
+		if holds(i + 1) {
+			for holds(i + 1) {
+				i++
+			}
+			span += " to " + s.label(i)
+		}
+		spans = append(spans, span)
+	}
+	return spans
+}
+
+// warn adds a warning that names the first few places, if there are any.
+func (s *series) warn(what string, places []string) {
+	const most = 5
+	if len(places) > most {
+		places = append(places[:most:most], "and "+strconv.Itoa(len(places)-most)+" more")
+	}
+	if len(places) > 0 {
+		s.warnings = append(s.warnings, what+": "+strings.Join(places, ", "))
+	}
+}

@@ -29,6 +29,11 @@ type rbfFit struct {
 }
 
 func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error) {
+	rows, outputs := len(j.usable), j.preparation.Outputs()
+	what := fmt.Sprintf("fitting %d outputs for %d rows", outputs, rows)
+	if err := memory.Check(3*8*float64(rows)*float64(outputs), what, "train on fewer rows or classes"); err != nil {
+		return nil, trainers.Result{}, err
+	}
 	f := &rbfFit{RBF: r, job: j, solver: j.rbfSolver(j.train), network: &RBFNetwork{Variant: r.Variant}}
 	f.network.RBFNet = layers.RBFNet{
 		Hidden: layers.RBF{Kernel: cmp.Or(layers.Kernel(r.Kernel), layers.GaussianKernel), Spread: r.Spread},
@@ -67,7 +72,7 @@ func (j *job) rbfSolver(e examples) trainers.RBFSolver {
 	return trainers.RBFSolver{Runtime: j.Runtime(), X: e.x, T: j.targets(e)}
 }
 
-// solved is the result of training that takes one step.
+// solved is the result of training that takes one step. Its loss is that of a sample, if the table is large.
 func (f *rbfFit) solved(ctx context.Context) (trainers.Result, error) {
 	loss, err := f.solver.Sample(tuningRows, f.job.Random("loss")).Loss(context.WithoutCancel(ctx), &f.network.RBFNet)
 	return trainers.Result{Epochs: 1, Stop: trainers.StopConverged, Loss: loss}, err

@@ -175,7 +175,7 @@ func (f *rbfFit) tuneClustered(ctx context.Context, net layers.RBFNet) (trainers
 	case size <= fewNodes || f.Widths == nodeWidths:
 		return f.clusterSample(size).Tune(ctx, net, f.Ridge)
 	case f.tuning == nil:
-		tuning, err := f.tuneSample(ctx, net.Hidden.Stretch)
+		tuning, err := f.tuneOn(ctx, f.sample(), net.Hidden.Stretch)
 		f.tuning = &tuning
 		return tuning, err
 	}

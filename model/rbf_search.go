@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -17,27 +16,20 @@ const (
 	// The spread and the ridge are chosen on at most this many rows; those of a GRNN or a PNN, which cost less, on more.
 	tuningRows        = 1000
 	averageTuningRows = 5000
-	// A width for each input is learned on at most this many rows, and by default for at most this many inputs.
+	// A width for each input is learned on at most this many rows, and by default only within these limits.
 	stretchRows       = 600
 	mostStretchInputs = 100
+	leastStretchRows  = 40
 )
 
-// tune settles the open settings among the widths, the spread and the ridge, by the leave-one-out error of
-// a network with a centre on every row of a sample.
+// tune settles the open settings among the widths, the spread and the ridge.
 func (f *rbfFit) tune(ctx context.Context) error {
-	if err := f.tuneWidths(ctx); err != nil {
+	if err := f.tuneWidths(ctx); err != nil || !f.searching() {
 		return err
 	}
-	if f.tuning == nil && f.searching() {
-		tuning, err := f.tuneSample(ctx, f.network.Hidden.Stretch)
-		if f.tuning = &tuning; err != nil {
-			return err
-		}
-	}
-	if f.tuning != nil {
-		f.adopt(*f.tuning, f.sample())
-	}
-	return nil
+	tuning, err := f.tuneOn(ctx, f.sample(), f.network.Hidden.Stretch)
+	f.adopt(tuning, f.sample())
+	return err
 }
 
 // searching reports whether the spread or the ridge is open.
@@ -52,13 +44,14 @@ func (f *rbfFit) sample() trainers.RBFSolver {
 	return f.solver.Sample(tuningRows, f.job.Random("tuning"))
 }
 
-func (f *rbfFit) tuneSample(ctx context.Context, stretch *graph.Param) (trainers.Tuning, error) {
+// tuneOn searches by the leave-one-out error of a network with a centre on every row of a sample.
+func (f *rbfFit) tuneOn(ctx context.Context, sample trainers.RBFSolver, stretch *graph.Param) (trainers.Tuning, error) {
 	net, ridge := f.network.RBFNet, f.Ridge
 	net.Hidden.Centres, net.Hidden.Stretch = nil, stretch
 	if f.Centres != allCentres && ridge != nil && *ridge == 0 {
 		ridge = nil // having fewer centres than rows smooths as a ridge does
 	}
-	return f.sample().Tune(ctx, net, ridge)
+	return sample.Tune(ctx, net, ridge)
 }
 
 // adopt takes the spread and the ridge, where they are open, from a search on the sample.
@@ -69,37 +62,41 @@ func (f *rbfFit) adopt(tuning trainers.Tuning, sample trainers.RBFSolver) {
 	f.network.Hidden.Spread, f.misses, f.targets = f.Spread, tuning.Errors, sample.T
 }
 
-// tuneWidths gives the layer its stretch, if the inputs have widths of their own. When that is open, they do
-// if it lowers the leave-one-out loss by more than fitting so many numbers would by chance.
+// tuneWidths gives the layer its stretch, if the inputs are to have widths of their own.
 func (f *rbfFit) tuneWidths(ctx context.Context) (err error) {
-	inputs := f.solver.X.Cols
-	if f.Widths == "" && (inputs == 1 || inputs > mostStretchInputs) {
-		f.Widths = sharedWidths
+	if f.Widths == "" {
+		if f.Widths, err = f.chooseWidths(ctx); err != nil {
+			return err
+		}
 	}
-	if f.Widths == sharedWidths || f.Widths == nodeWidths {
+	if f.Widths != inputWidths {
 		return nil
 	}
-	factors := f.Stretch
-	if factors == nil {
-		if factors, err = f.solver.Sample(stretchRows, f.job.Random("stretch")).LearnStretch(ctx); err != nil {
-			return err
-		}
+	if f.Stretch == nil {
+		f.Stretch, err = f.solver.Sample(stretchRows, f.job.Random("stretch")).LearnStretch(ctx)
 	}
-	stretch := graph.NewParam("stretch", inputs, 1, factors...)
-	if f.Widths == "" {
-		shared, sharedErr := f.tuneSample(ctx, nil)
-		own, err := f.tuneSample(ctx, stretch)
-		if err = cmp.Or(sharedErr, err); err != nil {
-			return err
-		}
-		if own.Loss*math.Exp(float64(inputs)/float64(f.sample().X.Rows)) >= shared.Loss {
-			f.Widths, f.tuning = sharedWidths, &shared
-			return nil
-		}
-		f.Widths, f.tuning = inputWidths, &own
+	f.network.Hidden.Stretch = graph.NewParam("stretch", f.solver.X.Cols, 1, f.Stretch...)
+	return err
+}
+
+// chooseWidths learns a width for each input on half of a sample, and takes them up if they clearly beat one
+// shared width on the other half. So many widths would always seem to help on the rows that they were fitted to.
+func (f *rbfFit) chooseWidths(ctx context.Context) (string, error) {
+	inputs := f.solver.X.Cols
+	if inputs == 1 || inputs > mostStretchInputs || f.solver.X.Rows < leastStretchRows {
+		return sharedWidths, nil
 	}
-	f.Stretch, f.network.Hidden.Stretch = factors, stretch
-	return nil
+	learners, judges := f.solver.Sample(tuningRows, f.job.Random("tuning")).Halves(f.job.Random("halves"))
+	factors, err := learners.LearnStretch(ctx)
+	if err != nil {
+		return "", err
+	}
+	shared, sharedErr := f.tuneOn(ctx, judges, nil)
+	own, err := f.tuneOn(ctx, judges, graph.NewParam("stretch", inputs, 1, factors...))
+	if err = cmp.Or(sharedErr, err); err == nil && own.Beats(shared) {
+		return inputWidths, nil
+	}
+	return sharedWidths, err
 }
 
 // calibrate sets the temperature under which the classes of the rows that were left out are most likely.

@@ -25,9 +25,19 @@ type RBFSolver struct {
 // Sample returns a solver for at most that many of the rows, drawn at random and left in their order.
 func (s RBFSolver) Sample(most int, random *rand.Rand) RBFSolver {
 	if s.X.Rows > most {
-		rows := drawRows(s.X.Rows, most, random)
-		s.X, s.T = gather(s.X, rows), gather(s.T, rows)
+		return s.only(drawRows(s.X.Rows, most, random))
 	}
+	return s
+}
+
+// Halves deals the rows at random to two solvers.
+func (s RBFSolver) Halves(random *rand.Rand) (first, second RBFSolver) {
+	rows := random.Perm(s.X.Rows)
+	return s.only(rows[:len(rows)/2]), s.only(rows[len(rows)/2:])
+}
+
+func (s RBFSolver) only(rows []int) RBFSolver {
+	s.X, s.T = gather(s.X, rows), gather(s.T, rows)
 	return s
 }
 
@@ -62,8 +72,8 @@ func (s RBFSolver) Distinct() (distinct RBFSolver, firsts []int) {
 		floats.Scale(1-1/counts[first], linalg.Row(means, first))
 		floats.AddScaled(linalg.Row(means, first), 1/counts[first], linalg.Row(means, row))
 	}
-	s.X, s.T = gather(x, kept), gather(means, kept)
-	return s, firsts
+	s.T = means
+	return s.only(kept), firsts
 }
 
 func (s RBFSolver) cores() linalg.Cores { return linalg.Cores(s.Runtime.Threads) }

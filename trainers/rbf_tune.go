@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/linalg"
 	"github.com/gnn/gnn/layers"
@@ -17,6 +19,19 @@ type Tuning struct {
 	Spread, Ridge float64
 	Loss          float64      // the mean squared error; +Inf if nothing could be solved
 	Errors        graph.Matrix // t − y, for each row; empty if nothing could be solved
+}
+
+// Beats reports whether t's errors are smaller than other's, on the same rows, by a one-sided test at 5%.
+func (t Tuning) Beats(other Tuning) bool {
+	if t.Errors.Rows < 2 || t.Errors.Rows != other.Errors.Rows {
+		return t.Loss < other.Loss
+	}
+	gains := make([]float64, t.Errors.Rows)
+	for row := range gains {
+		gains[row] = meanSquare(linalg.Rows(other.Errors, row, 1)) - meanSquare(linalg.Rows(t.Errors, row, 1))
+	}
+	mean, deviation := stat.MeanStdDev(gains, nil)
+	return mean > 1.645*stat.StdErr(deviation, float64(len(gains)))
 }
 
 // leaveOneOut gives the errors of one kind of network, in closed form.

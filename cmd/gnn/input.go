@@ -10,21 +10,14 @@ import (
 )
 
 // readingFlags settle what the reader would otherwise work out.
-type readingFlags struct {
-	Sheet     string `json:"sheet" value:"NAME" help:"the worksheet of an .xlsx file"`
-	Separator string `json:"separator" alias:"delimiter sep" value:"CHAR" help:"what stands between the cells: a character, tab or space"`
-	Decimal   string `json:"decimal" oneof:"point=.|comma=," help:"the decimal mark"`
-	Header    string `json:"header" oneof:"yes=true|no=false" help:"whether the table has a row of column names"`
-	Dates     string `json:"dates" oneof:"dmy|mdy" help:"whether 01/02/2024 has the day or the month first"`
-	Encoding  string `json:"encoding" value:"NAME" help:"the text encoding, such as windows-1250"`
-}
+type readingFlags struct{ table.Options }
 
 func (r *readingFlags) group() flagGroup { return flagGroup{"Reading the table", r} }
 
 func (r *readingFlags) options(threads int) table.Options {
-	return table.Options{
-		Sheet: r.Sheet, Separator: r.Separator, Decimal: r.Decimal, Header: r.Header, Dates: r.Dates, Encoding: r.Encoding, Threads: threads,
-	}
+	options := r.Options
+	options.Threads = threads
+	return options
 }
 
 // open opens a file, or standard input for "-", and returns the name that messages give it.

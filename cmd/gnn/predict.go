@@ -67,7 +67,7 @@ func (p *predicting) stream(data io.Reader, name string, w io.Writer) error {
 	var notes []string
 	for chunk, err := range table.Stream(data, name, p.reading.options(p.compute.Threads), p.model.Preparation) {
 		if err == nil {
-			notes = append(notes, chunk.Notes...)
+			notes = chunk.Notes // each chunk's cover the file so far
 			err = p.writeChunk(chunk, fields, out)
 		}
 		if err != nil {

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/memory"
-	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/table"
 	"github.com/gnn/gnn/trainers"
@@ -21,7 +19,7 @@ func (s *SOM) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 	if err != nil {
 		return nil, trainers.Result{}, err
 	}
-	if err := s.chooseSchedule(grid, j.train.x.Rows); err != nil {
+	if err := s.chooseSchedule(ctx, j, grid, start); err != nil {
 		return nil, trainers.Result{}, err
 	}
 	if grid.Units() > j.train.x.Rows {
@@ -96,7 +94,7 @@ func (s *SOM) layOut(j *job) (grid layers.Grid, start graph.Matrix, err error) {
 	return grid, units.x, err
 }
 
-// unitsFor is Vesanto and Alhoniemi's rule of 5√rows units, but no more than there are rows, or than can be read.
+// unitsFor is the SOM Toolbox's rule of 5√rows units, but no more than there are rows, or than a plot can show.
 func unitsFor(rows int) float64 { return min(5*math.Sqrt(float64(rows)), 0.8*float64(rows), 2500) }
 
 // gridFor shapes the map like the data's principal plane, up to three times as wide as it is high.
@@ -114,45 +112,6 @@ func (s *SOM) gridFor(rows int, plane trainers.Plane) string {
 		height += height % 2
 	}
 	return fmt.Sprintf("%dx%d", max(1, int(math.Round(units/float64(height)))), height)
-}
-
-// chooseSchedule fills in the radii, the rates and the length of training.
-func (s *SOM) chooseSchedule(grid layers.Grid, rows int) error {
-	first, last := float64(max(grid.Cols, grid.Rows))/2, 1.0
-	switch layers.Neighbourhood(s.Neighbourhood) {
-	case layers.Linked:
-		first = grid.Links()
-	case layers.Gaussian:
-		first, last = first/2, 0.45
-	}
-	last = *cmp.Or(s.FinalRadius, &last)
-	s.Radius = cmp.Or(s.Radius, new(max(first, last)))
-	s.FinalRadius = cmp.Or(s.FinalRadius, new(min(last, *s.Radius)))
-	spans := []trainers.Span{{From: *s.Radius, To: *s.FinalRadius}}
-	if s.Trainer == "online" {
-		s.Rate, s.Order = cmp.Or(s.Rate, 0.5), cmp.Or(s.Order, "shuffle")
-		s.FinalRate = cmp.Or(s.FinalRate, new(s.Rate/25))
-		spans = append(spans, trainers.Span{From: s.Rate, To: *s.FinalRate})
-	}
-	s.Epochs = cmp.Or(s.Epochs, s.epochsFor(grid, rows))
-	decay := cmp.Or(trainers.Decay(s.Decay), trainers.ExponentialDecay)
-	for _, span := range spans {
-		if err := decay.Check(span); err != nil && s.Decay != "" {
-			return settings.Errorf("%v: use --decay linear", err)
-		} else if err != nil {
-			decay = trainers.LinearDecay
-		}
-	}
-	s.Decay = string(decay)
-	return nil
-}
-
-// epochsFor gives online training Kohonen's 500 steps a unit. Batch training takes fewer epochs the more rows each sees.
-func (s *SOM) epochsFor(grid layers.Grid, rows int) int {
-	if s.Trainer == "online" {
-		return min((max(500*grid.Units(), 10_000)+rows-1)/rows, 1000)
-	}
-	return min(max(int(6000/math.Sqrt(float64(rows))), 20), 100)
 }
 
 // readUnits reads a table of starting units or prototypes, in the user's units, and encodes it as the rows are.

@@ -1,0 +1,97 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/trainers"
+)
+
+// chooseSchedule fills in the radii, the rates and the length of training.
+func (s *SOM) chooseSchedule(ctx context.Context, j *job, grid layers.Grid, start graph.Matrix) error {
+	const smallJob = 1e6 // rows × units × inputs
+	x := j.train.x
+	open := s.Trainer == "batch" && s.Neighbourhood == string(layers.Gaussian) && s.Radius == nil && s.FinalRadius == nil && s.Epochs == 0
+	if err := s.fillSchedule(grid, x.Rows); err != nil {
+		return err
+	}
+	if open && float64(x.Rows)*float64(grid.Units())*float64(x.Cols) <= smallJob {
+		return s.searchRadii(ctx, j, grid, start)
+	}
+	return nil
+}
+
+// searchRadii tries a few first and last radii, as chance has much say in where a small map folds.
+// Of the maps that are well ordered it takes the closest fit, and if there is none, the best ordered.
+func (s *SOM) searchRadii(ctx context.Context, j *job, grid layers.Grid, start graph.Matrix) error {
+	const wellOrdered = 0.04 // as a topographic error
+	best, tried := MapScores{math.Inf(1), math.Inf(1)}, 0
+	for _, last := range []float64{0.25, 0.35, 0.42, 0.47, 0.5} {
+		for _, share := range []float64{0.25, 0.5, 0.75, 1} {
+			trial := *s
+			trial.Radius, trial.FinalRadius = new(max(share*float64(max(grid.Cols, grid.Rows)), last)), new(last)
+			n, _, err := trial.learn(ctx, j, grid, start, j.train.x, trainers.Loop{Epochs: s.Epochs}, nil)
+			if err != nil || ctx.Err() != nil {
+				return cmp.Or(err, ctx.Err())
+			}
+			scores, err := (&Model{Options: j.Options, Preparation: j.preparation, Network: n}).score(examples{x: j.train.x})
+			if err != nil {
+				return err
+			}
+			got := MapScores{scores.QuantizationError, max(scores.TopographicError, wellOrdered)}
+			if tried++; cmp.Or(cmp.Compare(got.TopographicError, best.TopographicError), cmp.Compare(got.QuantizationError, best.QuantizationError)) < 0 {
+				best, *s = got, trial
+			}
+		}
+		if best.TopographicError == wellOrdered {
+			break // a larger last radius would fit less closely
+		}
+	}
+	j.note("a radius that falls from %v to %v gave the best map of the %d tried", *s.Radius, *s.FinalRadius, tried)
+	return nil
+}
+
+// fillSchedule gives the open settings their usual values.
+func (s *SOM) fillSchedule(grid layers.Grid, rows int) error {
+	first, last := float64(max(grid.Cols, grid.Rows))/2, 1.0
+	switch layers.Neighbourhood(s.Neighbourhood) {
+	case layers.Linked:
+		first = grid.Links()
+	case layers.Gaussian:
+		if last = 0.5; grid.Units() <= 2*fewUnits {
+			last = 0.25 // so few units have no order to lose, and would only be drawn together
+		}
+	}
+	last = *cmp.Or(s.FinalRadius, &last)
+	s.Radius = cmp.Or(s.Radius, new(max(first, last)))
+	s.FinalRadius = cmp.Or(s.FinalRadius, new(min(last, *s.Radius)))
+	spans := []trainers.Span{{From: *s.Radius, To: *s.FinalRadius}}
+	if s.Trainer == "online" {
+		s.Rate, s.Order = cmp.Or(s.Rate, 0.5), cmp.Or(s.Order, "shuffle")
+		s.FinalRate = cmp.Or(s.FinalRate, new(s.Rate/25))
+		spans = append(spans, trainers.Span{From: s.Rate, To: *s.FinalRate})
+	}
+	s.Epochs = cmp.Or(s.Epochs, s.epochsFor(grid, rows))
+	decay := cmp.Or(trainers.Decay(s.Decay), trainers.ExponentialDecay)
+	for _, span := range spans {
+		if err := decay.Check(span); err != nil && s.Decay != "" {
+			return settings.Errorf("%v: use --decay linear", err)
+		} else if err != nil {
+			decay = trainers.LinearDecay
+		}
+	}
+	s.Decay = string(decay)
+	return nil
+}
+
+// epochsFor gives online training Kohonen's 500 steps a unit. Batch training takes fewer epochs the more rows each sees.
+func (s *SOM) epochsFor(grid layers.Grid, rows int) int {
+	if s.Trainer == "online" {
+		return min((max(500*grid.Units(), 10_000)+rows-1)/rows, 1000)
+	}
+	return min(max(int(6000/math.Sqrt(float64(rows))), 20), 50)
+}

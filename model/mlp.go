@@ -44,8 +44,14 @@ type MLP struct {
 	Weights string `json:"weights,omitempty" value:"FILE" help:"starting weights: a line for each unit, its bias last, and a blank line between layers"`
 	Resume  string `json:"resume,omitempty" value:"FILE" help:"a saved model to go on training, with its preparation and settings"`
 
-	resumed *Model          // what Resume holds, while training
-	given   []*layers.Dense // what Weights holds, while training
+	mlpPlan
+}
+
+// mlpPlan is what planning leaves for fitting. A trained model's settings have none of it.
+type mlpPlan struct {
+	resumed     *Model          // what Resume holds
+	given       []*layers.Dense // what Weights holds
+	chooseDecay bool
 }
 
 // Name implements [Method].
@@ -117,8 +123,10 @@ func (b *Batch) UnmarshalText(text []byte) error {
 
 func (m *MLP) fit(ctx context.Context, j *job) (Network, trainers.Result, error) {
 	network, err := m.startingNetwork(j)
-	m.resumed, m.given = nil, nil
-	if err != nil {
+	if err == nil && m.chooseDecay {
+		err = m.crossValidateDecay(ctx, j, network)
+	}
+	if m.mlpPlan = (mlpPlan{}); err != nil {
 		return nil, trainers.Result{}, err
 	}
 	result, err := m.train(ctx, j, network)

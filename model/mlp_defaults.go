@@ -2,7 +2,10 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/table"
@@ -13,7 +16,7 @@ import (
 const rowsForValidation = 1000
 
 // chooseForTable fills in what must be known before the rows are encoded.
-func (m *MLP) chooseForTable(j *job) error {
+func (m *MLP) chooseForTable(j *job) {
 	rows := len(j.usable)
 	if m.Trainer == "" {
 		m.recommend(j)
@@ -41,7 +44,6 @@ func (m *MLP) chooseForTable(j *job) error {
 		j.note("%d rows are too few to spare any for validation, so all were trained on; gnn tune mlp gives a cross-validated score", rows)
 	}
 	j.defaults(scale, dtype, validation)
-	return nil
 }
 
 func (m *MLP) chooseOutput(task table.Task) {
@@ -60,37 +62,175 @@ func (m *MLP) chooseOutput(task table.Task) {
 }
 
 // recommend chooses the trainer, and the regularisation and schedule that go with it.
+//
+// On a small table the weight decay matters more than all else, and no one value suits, so it is found by
+// cross-validation, with a trainer that converges quickly enough to afford that. A large table gets Adam, and is
+// kept from overfitting by its validation rows.
 func (m *MLP) recommend(j *job) {
-	if m.Momentum != nil {
+	rows := len(j.usable)
+	stochastic := m.Rate > 0 || m.Batch > 0 || m.Order != "" || m.RateSchedule != "" || m.Dropout != nil
+	switch {
+	case m.Momentum != nil:
 		m.Trainer = trainers.GD
-		return
+	case rows < rowsForValidation && !stochastic && m.firstGuessWork(j) <= mostSearchWork:
+		m.Trainer, m.chooseDecay = trainers.LBFGS, m.Decay == nil && m.Goal == nil
+	default:
+		m.Trainer, m.RateSchedule = trainers.Adam, cmp.Or(m.RateSchedule, trainers.OneCycleRate)
+		m.Decay = cmp.Or(m.Decay, new(0.1))
 	}
-	m.Trainer = trainers.Adam
-	m.RateSchedule = cmp.Or(m.RateSchedule, trainers.OneCycleRate)
 }
 
-// chooseForRows fills in the rest.
-func (m *MLP) chooseForRows(j *job) {
-	rows := j.train.x.Rows
-	if m.Hidden == nil {
-		if m.Hidden = (Sizes{10}); m.Trainer == trainers.Adam {
-			m.Hidden = Sizes{128, 128}
+// Cross-validation takes a few seconds when the rows times the weights come to this.
+const mostSearchWork = 2e7
+
+// firstGuessWork estimates the rows times the weights, before the table is encoded.
+func (m *MLP) firstGuessWork(j *job) float64 {
+	width := func(names []string) (total int) {
+		for _, name := range names {
+			if column, err := j.table.Column(name); err == nil && column.Kind == table.Text {
+				total += slices.Max(Codes(column, j.usable))
+			}
 		}
+		return total + len(names)
 	}
-	if len(m.Hidden) > 0 && m.Trainer == trainers.Adam {
-		m.Activation = cmp.Or(m.Activation, layers.ReLU)
-	} else if len(m.Hidden) > 0 {
-		m.Activation = cmp.Or(m.Activation, layers.Tansig)
+	hidden := m.Hidden
+	if hidden == nil {
+		hidden = Sizes{32}
 	}
+	return float64(len(j.usable)) * slices.Concat(Sizes{width(j.schema.Inputs)}, hidden, Sizes{width(j.schema.Targets)}).weightCount()
+}
+
+// chooseShape settles the hidden layers, and returns the sizes of the whole network.
+func (m *MLP) chooseShape(j *job) Sizes {
+	hidden, activation := Sizes{10}, layers.Tansig
+	switch classes := j.schema.Task == table.Classify; {
+	case m.Trainer == trainers.Adam && j.train.x.Rows >= 5*rowsForValidation:
+		hidden, activation = Sizes{256, 128}, layers.ReLU
+	case m.Trainer == trainers.Adam:
+		hidden, activation = Sizes{128, 128}, layers.ReLU
+	case m.leastSquares():
+	case classes && m.Trainer == trainers.LBFGS:
+		hidden, activation = Sizes{32}, layers.ReLU
+	case classes:
+		hidden = Sizes{32}
+	default:
+		hidden = Sizes{16}
+	}
+	if m.Hidden == nil {
+		m.Hidden = hidden
+	}
+	if len(m.Hidden) > 0 {
+		m.Activation = cmp.Or(m.Activation, activation)
+	}
+	return slices.Concat(Sizes{j.train.x.Cols}, m.Hidden, outputCounts(j.preparation, m.Output)[:1])
+}
+
+// choosePace settles the batch, the rate and when to stop.
+func (m *MLP) choosePace(j *job, sizes Sizes) {
+	rows := j.train.x.Rows
 	if m.trainerIs(trainers.GDM, trainers.GDX) {
 		m.Momentum = cmp.Or(m.Momentum, new(0.9))
 	}
-	m.Batch = cmp.Or(m.Batch, Batch(min(32, rows)))
+	batch := min(32, rows)
+	if m.Trainer == trainers.Adam && rows >= 5*rowsForValidation {
+		batch = 128
+	}
+	if m.Batch = cmp.Or(m.Batch, Batch(batch)); m.Batch == FullBatch {
+		batch = rows
+	} else {
+		batch = min(int(m.Batch), rows)
+	}
 	if m.hasRate() {
-		m.Rate = cmp.Or(m.Rate, 0.003)
+		m.Rate = cmp.Or(m.Rate, m.safeRate(sizes, batch))
 	}
-	m.Epochs = cmp.Or(m.Epochs, 100)
+	m.Epochs = cmp.Or(m.Epochs, m.enoughEpochs(rows, batch, sizes.weightCount()))
 	if j.held.x.Rows > 0 {
-		m.Patience = cmp.Or(m.Patience, new(0))
+		m.Patience = cmp.Or(m.Patience, new(m.enoughPatience(rows, batch)))
 	}
+}
+
+func (m *MLP) safeRate(sizes Sizes, batch int) float64 {
+	if m.Trainer == trainers.Adam {
+		if m.RateSchedule == "" || m.RateSchedule == trainers.ConstantRate {
+			return 0.001
+		}
+		return 0.005
+	}
+	// The loss curves more steeply with more units below an unbounded output, with a sum over rows, and with momentum.
+	rate := 0.2
+	if _, hi := m.Output.Range(); math.IsInf(hi, 0) {
+		rate = min(0.05, 1/float64(sizes[len(sizes)-2]))
+	}
+	if m.Loss == trainers.HalfSSE {
+		rate /= float64(batch)
+	}
+	if m.Trainer == trainers.GD {
+		rate *= 1 - orZero(m.Momentum)
+	}
+	return oneDigit(rate)
+}
+
+func oneDigit(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 1, 64), 64)
+	return rounded
+}
+
+// enoughEpochs allows each trainer the steps that it usually needs, and fewer where those would take many seconds.
+func (m *MLP) enoughEpochs(rows, batch int, weights float64) int {
+	const affordable = 5e10 // rows × weights × epochs
+	steps, least := 5000.0, 100.0
+	switch {
+	case m.trainerIs(trainers.LM, trainers.BR, trainers.LBFGS):
+		return 200
+	case m.Trainer == trainers.SCG:
+		steps = 1000
+	case m.Trainer == trainers.Adam && rows < rowsForValidation:
+		steps = 2000
+	}
+	if batch < rows {
+		least = 10
+	}
+	epochs := max(steps*float64(batch)/float64(rows), 40)
+	return int(oneDigit(max(least, min(epochs, affordable/float64(rows)/weights))))
+}
+
+// enoughPatience is 0 under a falling rate, whose best epochs come last.
+func (m *MLP) enoughPatience(rows, batch int) int {
+	switch {
+	case m.RateSchedule != "" && m.RateSchedule != trainers.ConstantRate:
+		return 0
+	case m.leastSquares():
+		return 6
+	}
+	return min(max(1000*batch/rows, 10), 100)
+}
+
+// With fewer rows than this, such as a truth table has, leaving some out says nothing about the rest.
+const rowsForFolds = 20
+
+// crossValidateDecay sets the decay. It is a prior belief that more rows outweigh, so the candidates fall with them.
+func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwork) error {
+	const folds = 4
+	rows := j.train.x.Rows
+	search := trainers.DecaySearch{Folds: make([]int, rows), Epochs: m.Epochs, Runtime: j.Runtime()}
+	for _, strength := range []float64{30, 10, 3, 1, 0.3, 0.1, 0.03, 0.003} {
+		if m.Loss != trainers.HalfSSE {
+			strength /= float64(rows)
+		}
+		search.Decays = append(search.Decays, oneDigit(strength))
+	}
+	if m.Decay = &search.Decays[len(search.Decays)-1]; rows < rowsForFolds {
+		return nil
+	}
+	order := j.Random("folds").Perm(rows)
+	if labels := j.train.labels; labels != nil {
+		slices.SortStableFunc(order, func(a, b int) int { return labels[a] - labels[b] })
+	}
+	for i, row := range order {
+		search.Folds[row] = i % folds
+	}
+	decay, err := search.Best(ctx, m.objective(j, network, j.train))
+	m.Decay = &decay
+	j.note("--decay %v was chosen by %d-fold cross-validation", decay, folds)
+	return err
 }

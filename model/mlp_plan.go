@@ -32,9 +32,7 @@ func (m *MLP) plan(j *job) (err error) {
 	if m.Batch = max(m.Batch, FullBatch); m.Preset != "" {
 		m.newff(j)
 	}
-	if err := m.chooseForTable(j); err != nil {
-		return err
-	}
+	m.chooseForTable(j)
 	return cmp.Or(m.checkTask(j.schema.Task), m.checkTrainer(j))
 }
 

@@ -51,10 +51,18 @@ func columnNames(features []table.Feature) (names []string) {
 	return names
 }
 
+// sameColumns reports whether the features would be read from the named columns of the table.
+func sameColumns(t *table.Table, names []string, features []table.Feature) bool {
+	return len(names) == len(features) && !slices.ContainsFunc(features, func(feature table.Feature) bool {
+		column, err := t.Column(feature.Name)
+		return err != nil || !slices.Contains(names, column.Name)
+	})
+}
+
 // inherit takes what the call leaves open from the resumed model. Its trainer's settings come only with that trainer.
 func (m *MLP) inherit(j *job) error {
 	saved, options, p := m.resumed.Method.(*MLP), m.resumed.Options, m.resumed.Preparation
-	if len(j.schema.Inputs) != len(p.Inputs) || len(j.schema.Targets) != len(p.Targets) || j.schema.Task != p.Task {
+	if !sameColumns(j.table, j.schema.Inputs, p.Inputs) || !sameColumns(j.table, j.schema.Targets, p.Targets) || j.schema.Task != p.Task {
 		return settings.Errorf("--resume keeps the model's columns and task: leave out --target, --inputs, --ignore and --task")
 	}
 	for _, name := range []string{"hidden", "activation", "output"} {
@@ -102,8 +110,8 @@ func (m *MLP) readWeights() error {
 
 // startingNetwork settles the last settings, and returns the network as it is before training.
 func (m *MLP) startingNetwork(j *job) (*MLPNetwork, error) {
-	m.chooseForRows(j)
-	sizes := slices.Concat(Sizes{j.train.x.Cols}, m.Hidden, outputCounts(j.preparation, m.Output)[:1])
+	sizes := m.chooseShape(j)
+	m.choosePace(j, sizes)
 	if err := m.checkSize(j, sizes); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ func (d Descent) ruleTrainer(ctx context.Context, o Objective, loop Loop) (Train
 	if d.Batch == o.X.Rows && d.Batch > mostBlockRows {
 		s := newSurface(o, d.Runtime, 0)
 		s.training = true
-		return newSearch(ctx, s, &blockedRule{Descent: d, steps: steps})
+		return searchTrainer(ctx, s, &blockedRule{Descent: d, steps: steps})
 	}
 	step, update := d.step(o)
 	rule, err := NewRule(d.Runtime, step, d.Shuffle)

@@ -94,7 +94,7 @@ func (d Descent) trainer(ctx context.Context, o Objective, loop Loop) (Trainer, 
 	default:
 		return nil, 0, fmt.Errorf("unknown trainer %q", string(d.Algorithm))
 	}
-	return newSearch(ctx, newSurface(o, d.Runtime, d.Decay), method)
+	return searchTrainer(ctx, newSurface(o, d.Runtime, d.Decay), method)
 }
 
 // RateSchedule says how the learning rate changes between the first step and the epoch limit.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/linalg"
 	"github.com/gnn/gnn/layers"
 )
 
@@ -87,8 +88,10 @@ func (s *surface) jacobianByDeltas(b *graph.Builder, x, pick *graph.Node) []*gra
 	return slices.Concat([]*graph.Node{x}, inputs, b.Grad(b.Sum(b.Mul(x, pick)), deltas...))
 }
 
-// addTo gives the normal equations a row for each output of each example: its derivatives, and then its error.
-func (j *jacobian) addTo(ctx context.Context, normal *normalEquations, weights []float64) error {
+// fill gives the normal equations a row for each output of each example: its derivatives, and then its error.
+func (j *jacobian) fill(ctx context.Context, normal *normalEquations, weights []float64) error {
+	normal.reset()
+	defer normal.addBlock()
 	return j.each(ctx, weights, func(start, rows int) error {
 		for output := range j.pick.Cols {
 			for i := range rows {
@@ -126,44 +129,28 @@ func (j *jacobian) derivatives(row []float64, example int) {
 }
 
 // normalEquations sums [J e]ᵀ[J e] over blocks of rows, and so holds JᵀJ with Jᵀe as its last column.
+// Only the upper triangle is kept.
 type normalEquations struct {
-	machine    graph.Machine
-	block, sum graph.Matrix
-	filled     int
-	err        error
-}
-
-func newNormalEquations(runtime graph.Runtime, rows, weights int) (*normalEquations, error) {
-	runtime.Float32 = false
-	b := runtime.Builder()
-	blocks := (rows + mostBlockRows - 1) / mostBlockRows
-	block, sum := b.Input("jacobian", (rows+blocks-1)/blocks, weights+1), b.Input("sum", weights+1, weights+1)
-	b.Update(sum, b.Add(sum, b.MatMul(b.Transpose(block), block)))
-	machine, err := runtime.Machine(b)
-	if err != nil {
-		return nil, err
-	}
-	return &normalEquations{machine: machine, block: machine.Matrix(block), sum: machine.Matrix(sum)}, nil
+	cores      linalg.Cores
+	block, sum linalg.Matrix
+	filled     int // the rows of block that wait to be added
 }
 
 func (n *normalEquations) reset() {
 	clear(graph.Data[float64](n.sum))
-	n.filled, n.err = 0, nil
+	n.filled = 0
 }
 
 func (n *normalEquations) nextRow() []float64 {
 	if n.filled == n.block.Rows {
-		n.err = n.finish()
+		n.addBlock()
 	}
 	n.filled++
-	return graph.Row[float64](n.block, n.filled-1)
+	return linalg.Row(n.block, n.filled-1)
 }
 
-// finish adds the rows that are waiting, and returns the first error since reset.
-func (n *normalEquations) finish() error {
-	n.block.Block(n.filled, 0, n.block.Rows-n.filled, n.block.Cols).Fill(0)
-	if n.filled = 0; n.err != nil {
-		return n.err
-	}
-	return n.machine.Run()
+func (n *normalEquations) addBlock() {
+	rows := linalg.Rows(n.block, 0, n.filled)
+	n.cores.AddUpper(n.sum, 1, rows, rows)
+	n.filled = 0
 }

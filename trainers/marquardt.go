@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/linalg"
 	"github.com/gnn/gnn/internal/memory"
 )
 
@@ -29,8 +27,8 @@ const (
 type marquardt struct {
 	bayesian bool
 	jacobian *jacobian
-	normal   *normalEquations
-	factor   blas64.Symmetric
+	normal   normalEquations
+	factor   linalg.Matrix
 	step     []float64
 	damping  float64
 	scale    float64 // the loss is scale·Σe²
@@ -46,7 +44,7 @@ func (m *marquardt) start(s *search) (err error) {
 	if size > MaxLMWeights {
 		return fmt.Errorf("the network has %d weights, and lm and br take at most %d: use the trainer scg or adam", size, MaxLMWeights)
 	}
-	if err := memory.Check(3*8*float64(size)*float64(size), fmt.Sprintf("lm on %d weights", size), "use the trainer scg or adam"); err != nil {
+	if err := memory.Check(2*8*float64(size)*float64(size), fmt.Sprintf("lm on %d weights", size), "use the trainer scg or adam"); err != nil {
 		return err
 	}
 	s.at.gradient, s.trial.gradient = nil, nil
@@ -54,23 +52,23 @@ func (m *marquardt) start(s *search) (err error) {
 		s.decay = s.vector()
 	}
 	m.damping, m.scale = firstDamping, s.rowShare(s.X.Rows)*loss.squareFactor(s.Targets.Cols)
-	m.step, m.factor = s.vector(), blas64.Symmetric{N: size, Stride: size, Uplo: blas.Upper, Data: make([]float64, size*size)}
-	if m.jacobian, err = newJacobian(s.surface); err != nil {
-		return err
+	m.step, m.factor = s.vector(), linalg.New(size, size)
+	m.normal = normalEquations{
+		cores: linalg.Cores(s.runtime.Threads),
+		block: linalg.New(min(s.X.Rows*s.Targets.Cols, mostBlockRows), size+1), sum: linalg.New(size+1, size+1),
 	}
-	m.normal, err = newNormalEquations(s.runtime, s.X.Rows*s.Targets.Cols, size)
+	m.jacobian, err = newJacobian(s.surface)
 	return err
 }
 
 func (m *marquardt) improve(ctx context.Context, s *search) error {
-	m.normal.reset()
-	if err := errors.Join(m.jacobian.addTo(ctx, m.normal, s.at.weights), m.normal.finish()); err != nil {
+	if err := m.jacobian.fill(ctx, &m.normal, s.at.weights); err != nil {
 		return err
 	}
-	settled := m.bayesian && m.reestimate(s)
+	settled := m.bayesian && m.reestimate(ctx, s)
 	m.epochs++
 	for ; m.damping <= mostDamping && ctx.Err() == nil; m.damping *= dampingFactor {
-		if !m.solve(s) {
+		if !m.solve(ctx, s) {
 			continue
 		}
 		if err := s.try(ctx, 1, m.step); err != nil {
@@ -91,26 +89,24 @@ func (m *marquardt) improve(ctx context.Context, s *search) error {
 }
 
 // factorise finds the Cholesky factor of JᵀJ + Λ + μI, or reports that rounding has left none.
-func (m *marquardt) factorise(s *search, damping float64) (blas64.Triangular, bool) {
-	size := m.factor.N
-	graph.ViewSlice(m.factor.Data, size, size).CopyFrom(m.normal.sum.Block(0, 0, size, size))
+func (m *marquardt) factorise(ctx context.Context, s *search, damping float64) (linalg.Cholesky, bool) {
+	m.factor.CopyFrom(m.normal.sum.Block(0, 0, m.factor.Rows, m.factor.Cols))
 	for i, decay := range s.decay {
-		m.factor.Data[i*size+i] += decay/(2*m.scale) + damping
+		linalg.Row(m.factor, i)[i] += decay/(2*m.scale) + damping
 	}
-	return lapack64.Potrf(m.factor)
+	factor, err := m.normal.cores.Cholesky(ctx, m.factor, 0)
+	return factor, err == nil
 }
 
-func (m *marquardt) solve(s *search) bool {
-	factor, ok := m.factorise(s, m.damping)
+func (m *marquardt) solve(ctx context.Context, s *search) bool {
+	factor, ok := m.factorise(ctx, s, m.damping)
 	if !ok {
 		return false
 	}
 	for i, w := range s.at.weights {
 		m.step[i] = -(m.normal.sum.At(i, len(m.step)) + s.decay[i]/(2*m.scale)*w)
 	}
-	step := blas64.Vector{N: len(m.step), Inc: 1, Data: m.step}
-	blas64.Trsv(blas.Trans, factor, step)
-	blas64.Trsv(blas.NoTrans, factor, step)
+	factor.Solve(graph.ViewSlice(m.step, len(m.step), 1))
 	return true
 }
 
@@ -122,17 +118,13 @@ const (
 
 // reestimate sets the decay λ = α/β of βΣe² + αΣw² as Foresee and Hagan do, and reports whether it has settled.
 // Of P weights, γ = P − λ·tr (JᵀJ + λI)⁻¹ are fixed by the N errors; then α = γ/2Σw² and β = (N − γ)/2Σe².
-func (m *marquardt) reestimate(s *search) bool {
+func (m *marquardt) reestimate(ctx context.Context, s *search) bool {
 	before := s.decay[0] / (2 * m.scale)
 	lambda := before
 	if m.epochs < bayesianWait {
 		lambda = faintDecay
-	} else if factor, ok := m.factorise(s, 0); ok && lapack64.Trtri(factor) {
-		effective := float64(factor.N)
-		for i := range factor.N {
-			row := factor.Data[i*factor.Stride+i : (i+1)*factor.Stride]
-			effective -= lambda * floats.Dot(row, row)
-		}
+	} else if factor, ok := m.factorise(ctx, s, 0); ok {
+		effective := float64(len(m.step)) - lambda*floats.Sum(factor.InverseDiagonal())
 		if free := float64(s.X.Rows*s.Targets.Cols) - effective; effective > 0 && free > 0 {
 			lambda = min(effective*s.at.loss/m.scale/(free*floats.Dot(s.at.weights, s.at.weights)), mostDamping)
 		}

@@ -25,16 +25,24 @@ type searchMethod interface {
 	improve(context.Context, *search) error
 }
 
-// newSearch also returns the starting loss.
-func newSearch(ctx context.Context, over *surface, method searchMethod) (Trainer, float64, error) {
+// newSearch starts at the parameters' present values.
+func newSearch(ctx context.Context, over *surface, method searchMethod) (*search, error) {
 	s := &search{surface: over, method: method}
 	s.at.weights = s.read(nil)
 	s.at.gradient, s.trial = s.vector(), point{weights: s.vector(), gradient: s.vector()}
 	if err := method.start(s); err != nil {
+		return nil, err
+	}
+	return s, s.evaluate(ctx, &s.at)
+}
+
+// searchTrainer also returns the starting loss.
+func searchTrainer(ctx context.Context, over *surface, method searchMethod) (Trainer, float64, error) {
+	s, err := newSearch(ctx, over, method)
+	if err != nil {
 		return nil, 0, err
 	}
-	err := s.evaluate(ctx, &s.at)
-	return s, s.at.loss, err
+	return s, s.at.loss, nil
 }
 
 func (s *search) vector() []float64 { return make([]float64, len(s.at.weights)) }

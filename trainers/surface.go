@@ -34,6 +34,7 @@ func newSurface(o Objective, runtime graph.Runtime, decay float64) *surface {
 }
 
 func (s *surface) setDecay(decay float64) {
+	s.decay = s.decay[:0]
 	for _, p := range s.params {
 		strength := decay
 		if p.Name == layers.BiasName {

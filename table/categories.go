@@ -3,8 +3,10 @@ package table
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -13,26 +15,64 @@ import (
 )
 
 // categories returns the distinct texts in the given rows, in natural order, and gives up when there are more than limit.
-// In a column of numbers 1 and 1.0 are one category, which has the first spelling.
+// Of the spellings of one category, such as Yes and yes or, among numbers, 1 and 1.0, it returns the commonest.
 func (c *Column) categories(rows []int, limit int) []string {
-	var texts []string
-	values, seenValues := map[string]float64{}, map[float64]bool{}
-	for _, row := range rows {
-		x := c.Float(row)
-		if len(texts) > limit {
-			break
-		} else if c.Kind != Text && seenValues[x] || c.Missing(row) {
-			continue
-		}
-		text := c.Text(row)
-		if _, seen := values[text]; !seen {
-			texts, values[text], seenValues[x] = append(texts, text), x, true
+	type spelling struct {
+		text  string
+		value float64
+		count int
+	}
+	var spellings []*spelling
+	byText := map[string]*spelling{}
+	for i := 0; i < len(rows) && len(spellings) <= 2*limit; i++ {
+		text := c.Text(rows[i])
+		if s := byText[text]; s != nil {
+			s.count++
+		} else if !c.Missing(rows[i]) {
+			byText[text] = &spelling{text, c.Float(rows[i]), 1}
+			spellings = append(spellings, byText[text])
 		}
 	}
-	slices.SortFunc(texts, func(a, b string) int {
-		return cmp.Or(cmp.Compare(values[a], values[b]), compareNaturally(a, b))
+	if len(spellings) <= 2*limit {
+		slices.SortStableFunc(spellings, func(a, b *spelling) int { return b.count - a.count })
+		seen := map[string]bool{}
+		spellings = slices.DeleteFunc(spellings, func(s *spelling) bool {
+			key := spellingKey(s.text)
+			if c.Kind == Number && math.Abs(s.value) < maxExact {
+				key = cells.Format(s.value + 0) // −0 is 0
+			}
+			repeated := seen[key]
+			seen[key] = true
+			return repeated
+		})
+	}
+	slices.SortFunc(spellings, func(a, b *spelling) int {
+		return cmp.Or(cmp.Compare(a.value, b.value), compareNaturally(a.text, b.text))
 	})
+	texts := make([]string, len(spellings))
+	for i, s := range spellings {
+		texts[i] = s.text
+	}
 	return texts
+}
+
+// Above this, different whole numbers may be one float64.
+const maxExact = 1 << 53
+
+// spellingKey is the same for texts that are one word typed in different ways. In a code such as A, Aa or AaBb the case counts.
+func spellingKey(text string) string {
+	folded := foldWords(text)
+	letters := slices.DeleteFunc([]rune(folded), func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.Sort(letters); len(slices.Compact(letters)) >= 3 && !hasInnerCapital(text) || folded == "no" || folded == "on" || folded == "off" {
+		return folded
+	}
+	return text
+}
+
+var hasInnerCapital = regexp.MustCompile(`\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}`).MatchString
+
+func foldWords(text string) string {
+	return strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " "), ".")
 }
 
 // fitCategories takes the categories, and their shares among the given rows.
@@ -83,11 +123,11 @@ func (x *categoryIndex) of(c *Column, row int) int {
 
 func foldCategory(text string) string {
 	for _, mark := range []byte{'.', ','} {
-		if x := spell.Number(text, mark); !math.IsNaN(x) && math.Abs(x) < 1<<53 {
-			return cells.Format(x + 0) // −0 is 0
+		if x := spell.Number(text, mark); math.Abs(x) < maxExact {
+			return cells.Format(x + 0)
 		}
 	}
-	folded := strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " ")
+	folded := foldWords(text)
 	return cmp.Or(truthValues[folded], folded)
 }
 

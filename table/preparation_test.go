@@ -61,6 +61,16 @@ func TestClassesAreAsWrittenInNaturalOrder(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfOneWordAreOneCategory(t *testing.T) {
+	typed := read("gene,answer\nAa,Yes\naa,yes\nAA,yes\nAa,no\naa,NO\nAA,yes.\nAa,no\n")
+	schema := must(typed.Schema(table.Roles{}))
+	p := must(table.Fit(typed, schema, nil, table.Recipe{}))
+	_, labels, err := p.EncodeTargets(typed, nil)
+	if got := fmt.Sprint(p.Names(), p.Classes(), labels, err); got != "[gene=AA gene=Aa gene=aa] [no yes] [1 1 1 0 0 1 0] <nil>" || len(schema.Notes) != 1 {
+		t.Errorf("got %s with the notes %q", got, schema.Notes)
+	}
+}
+
 func TestRowsAgreeWithTensorsAndDecode(t *testing.T) {
 	hdi := fixture("hdi.csv")
 	p := must(table.Fit(hdi, must(hdi.Schema(table.Roles{})), nil, table.Recipe{}))

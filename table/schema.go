@@ -48,7 +48,7 @@ type casting struct {
 
 // Schema decides what the columns are for.
 //
-// The target is by default the last column. A text column whose values differ, a date and a column that counts the rows are IDs,
+// The target is by default the last column that has values, other than dates. A text column whose values differ, a date and a column that counts the rows are IDs,
 // unless no other input is left. A target of text, or of a few whole numbers that repeat, is classes.
 // A word in a column of numbers is an error, if the column is used.
 func (t *Table) Schema(r Roles) (Schema, error) {
@@ -72,11 +72,11 @@ func (t *Table) Schema(r Roles) (Schema, error) {
 	if err != nil {
 		return Schema{}, err
 	}
-	for _, c := range k.named[asInput] {
-		if c.Kind != Text {
-			if err := t.Check(c); err != nil {
-				return Schema{}, fmt.Errorf("%w, or leave the column out with --ignore or --id", err)
-			}
+	for _, c := range slices.Concat(k.named[asInput], k.named[asTarget]) {
+		if c.Kind == Text {
+			k.noteSpellings(c)
+		} else if err := t.Check(c); err != nil && k.roles[c] == asInput {
+			return Schema{}, fmt.Errorf("%w, or leave the column out with --ignore or --id", err)
 		}
 	}
 	return Schema{
@@ -91,6 +91,24 @@ func (k *casting) assign(c *Column, role string) {
 
 func (k *casting) note(c *Column, format string, args ...any) {
 	k.notes = append(k.notes, quote(c.Name)+" "+fmt.Sprintf(format, args...))
+}
+
+// noteSpellings gives an example if a category is spelled in two ways.
+func (k *casting) noteSpellings(c *Column) {
+	seen, first := map[string]bool{}, map[string]string{}
+	for word := range c.cells.Words() {
+		if seen[word.Text] || word.Missing {
+			continue
+		}
+		key := spellingKey(word.Text)
+		if other, found := first[key]; found {
+			k.note(c, "has categories in more than one spelling, such as %s and %s, which count as one", quote(other), quote(word.Text))
+			return
+		}
+		if seen[word.Text], first[key] = true, word.Text; len(seen) > MaxClasses {
+			return
+		}
+	}
 }
 
 func (k *casting) assignNamed(r Roles) error {
@@ -114,7 +132,7 @@ func (k *casting) assignNamed(r Roles) error {
 
 func (k *casting) assignLastAsTarget() error {
 	for _, c := range slices.Backward(k.table.Columns) {
-		if k.roles[c] == "" && !c.empty() {
+		if k.roles[c] == "" && c.Kind != Date && !c.empty() {
 			k.assign(c, asTarget)
 			return nil
 		}

@@ -27,6 +27,7 @@ func TestRoles(t *testing.T) {
 		{"name,n,y\nA,1,2.5\nB,2,3\nC,3,1\n", table.Roles{}, "[n] [y] [name] [] regress"},
 		{"day,x,y\n2020-01-01,5,1\n2020-01-01,3,2\n", table.Roles{}, "[x] [y] [day] [] regress"},
 		{"day,y\n2020-01-01,1\n2020-01-02,2\n", table.Roles{}, "[day] [y] [] [] regress"},
+		{"y,day\n1,2020-01-01\n2,2020-01-02\n", table.Roles{}, "[day] [y] [] [] regress"},
 		{",x,y\n7,5,1\n3,3,2\n", table.Roles{}, "[x] [y] [row] [] regress"},
 		{"PatientId,code,acid,y\n17,007,5,1\n93,012,3,2\n", table.Roles{}, "[acid] [y] [PatientId code] [] regress"},
 		{"x,none,y,remarks\n5,,1,\n3,NA,2,\n", table.Roles{}, "[x] [y] [] [none remarks] regress"},

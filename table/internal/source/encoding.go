@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -43,10 +44,12 @@ func (d *decoder) Read(p []byte) (int, error) {
 }
 
 func asciiPrefix(text []byte) int {
-	for i, b := range text {
-		if b >= utf8.RuneSelf {
-			return i
-		}
+	n := 0
+	for n+8 <= len(text) && binary.LittleEndian.Uint64(text[n:])&0x8080808080808080 == 0 {
+		n += 8
 	}
-	return len(text)
+	for n < len(text) && text[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
 }

@@ -16,6 +16,8 @@ const (
 	MaxGzipRatio = 200
 )
 
+const bufferBytes = 32 << 10
+
 // Text is the content of a file.
 type Text struct {
 	io.Reader
@@ -33,13 +35,13 @@ func (t *Text) Close() {
 
 // Open goes by the content of r, not by its name. The sheet and the encoding may be empty.
 func Open(r io.Reader, sheet, encoding string) (*Text, error) {
-	in := bufio.NewReader(r)
+	in := bufio.NewReaderSize(r, bufferBytes)
 	if startsWith(in, "\x1f\x8b") {
 		unpacked, err := gunzip(in)
 		if err != nil {
 			return nil, err
 		}
-		in = bufio.NewReader(unpacked)
+		in = bufio.NewReaderSize(unpacked, bufferBytes)
 	}
 	if startsWith(in, "PK\x03\x04") {
 		return openWorkbook(in, sheet)

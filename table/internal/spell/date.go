@@ -19,10 +19,8 @@ const (
 )
 
 var (
-	clock   = regexp.MustCompile(`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$`)
-	period  = regexp.MustCompile(`(?i)^(?:(\d{4})[ :/.-]?([QMW])(\d\d?)|(Q)(\d)[ /-]?(\d{4}))$`)
-	tokens  = regexp.MustCompile(`\d+|\pL+`)
-	between = regexp.MustCompile(`^[\pL\d][\pL\d ,./-]*$`)
+	clock  = regexp.MustCompile(`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$`)
+	period = regexp.MustCompile(`(?i)^(?:(\d{4})[ :/.-]?([QMW])(\d\d?)|(Q)(\d)[ /-]?(\d{4}))$`)
 )
 
 // months maps the first three letters of a month's name, in several languages, to its number.
@@ -53,7 +51,7 @@ func IsDate(text string) bool {
 
 // Date reads a day, week, month or quarter, perhaps with a time of day. The result is in UTC.
 func Date(text string, order Order) (time.Time, bool) {
-	if len(text) < 6 || len(text) > 48 || !strings.ContainsAny(text, digits) {
+	if len(text) < 6 || len(text) > 48 || text[0] == '-' || !strings.ContainsAny(text, digits) {
 		return time.Time{}, false
 	}
 	if text[4] == '-' { // the commonest forms, several times as fast
@@ -66,11 +64,13 @@ func Date(text string, order Order) (time.Time, bool) {
 		}
 	}
 	text, sinceMidnight, ok := cutClock(text)
-	if m := period.FindStringSubmatch(text); m != nil {
-		return startOfPeriod(atoi(m[1]+m[6]), strings.ToUpper(m[2]+m[4]), atoi(m[3]+m[5]))
-	}
-	if !ok || !between.MatchString(text) {
+	if !ok {
 		return time.Time{}, false
+	}
+	if strings.ContainsAny(text, "QMWqmw") {
+		if m := period.FindStringSubmatch(text); m != nil {
+			return startOfPeriod(atoi(m[1]+m[6]), strings.ToUpper(m[2]+m[4]), atoi(m[3]+m[5]))
+		}
 	}
 	year, month, day := calendar(text, order)
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
@@ -116,8 +116,8 @@ var weekday = regexp.MustCompile(`(?i)^(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)
 
 // calendar picks the year, month and day out of text. The year is 0 if there are none.
 func calendar(text string, order Order) (year, month, day int) {
-	var numbers []string
-	for _, token := range tokens.FindAllString(text, 8) {
+	numbers := make([]string, 0, 4)
+	for token, rest := cutToken(text); token != ""; token, rest = cutToken(rest) {
 		switch name := strings.ToLower(token); {
 		case allDigits(token):
 			numbers = append(numbers, token)
@@ -139,6 +139,19 @@ func calendar(text string, order Order) (year, month, day int) {
 		return fullYear(numbers[1]), month, atoi(numbers[0])
 	}
 	return 0, 0, 0
+}
+
+// cutToken returns the first run of digits, or of anything else but the marks that stand between the parts of a date.
+func cutToken(text string) (token, rest string) {
+	isMark := func(b byte) bool { return b == ' ' || b == ',' || b == '.' || b == '/' || b == '-' }
+	for text != "" && isMark(text[0]) {
+		text = text[1:]
+	}
+	n := 0
+	for n < len(text) && !isMark(text[n]) && (text[n]-'0' <= 9) == (text[0]-'0' <= 9) {
+		n++
+	}
+	return text[:n], text[n:]
 }
 
 // numeric is calendar for a date whose month is a number.

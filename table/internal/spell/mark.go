@@ -16,7 +16,7 @@ type MarkVotes struct {
 func (v *MarkVotes) Add(text string) {
 	point := Number(text, '.')
 	comma := point
-	if strings.ContainsAny(text, ".,") {
+	if strings.IndexByte(text, '.') >= 0 || strings.IndexByte(text, ',') >= 0 {
 		comma = Number(text, ',')
 	}
 	switch {

@@ -44,10 +44,18 @@ func Trim(text string) string {
 // Number returns the value of text with that decimal mark, '.' or ',', or NaN if it is not a finite number.
 // It takes thousands separators, a currency or percent sign (12% is 12), any minus sign and an accountant's brackets.
 func Number(text string, mark byte) float64 {
-	if text == "" || text[0]|0x20-'a' < 26 && !slices.ContainsFunc(currencies, func(code string) bool { return strings.HasPrefix(text, code) }) {
+	switch shapeOf(text, mark) {
+	case noNumber:
 		return math.NaN()
+	case bare:
+		if x, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil {
+			return x
+		}
+	case beyondASCII:
+		text = width.Fold.String(text)
+	case dressed:
 	}
-	body, negative := undress(width.Fold.String(text))
+	body, negative := undress(text)
 	if whole := strings.TrimSuffix(body, "."); allDigits(whole) { // rows are numbered 1. 2. 3. with either mark
 		body = whole
 	}
@@ -68,6 +76,35 @@ func Number(text string, mark byte) float64 {
 		return -x
 	}
 	return x
+}
+
+// shape is what one look at a text shows. Most cells need no more.
+type shape int
+
+const (
+	noNumber shape = iota
+	bare           // digits and the decimal mark, perhaps after a minus
+	dressed
+	beyondASCII
+)
+
+func shapeOf(text string, mark byte) shape {
+	if text == "" || text[0]|0x20-'a' < 26 && !slices.ContainsFunc(currencies, func(code string) bool { return strings.HasPrefix(text, code) }) {
+		return noNumber
+	}
+	s := bare
+	for i := range len(text) {
+		switch b := text[i]; {
+		case b-'0' <= 9, b == mark, b == '-' && i == 0:
+		case b == ':', b == '/', b == '-' && i < len(text)-1 && text[i-1]-'0' <= 9: // a date
+			return noNumber
+		case b >= utf8.RuneSelf:
+			s = beyondASCII
+		default:
+			s = max(s, dressed)
+		}
+	}
+	return s
 }
 
 const digits = "0123456789"
@@ -105,7 +142,7 @@ func cutSign(text string) (rest string, negative bool) {
 	case '+':
 		return Trim(text[size:]), false
 	}
-	return text, false
+	return strings.CutSuffix(text, "-") // as ledgers write it
 }
 
 func cutUnit(text string) string {
@@ -138,5 +175,5 @@ func ungroup(whole string) (plain string, ok bool) {
 
 // IsNumber reports whether text is a number with either decimal mark.
 func IsNumber(text string) bool {
-	return text != "" && allDigits(text) && len(text) < 300 || !math.IsNaN(Number(text, '.')) || !math.IsNaN(Number(text, ','))
+	return !math.IsNaN(Number(text, '.')) || !math.IsNaN(Number(text, ','))
 }

@@ -99,7 +99,8 @@ func TestMLPReachesTheUnemploymentGoal(t *testing.T) {
 	data := mlpFixture(t, "unemployment.csv")
 	for flags, most := range map[string]int{"--trainer gd --lr 0.2 --epochs 20000": 20000, "--trainer trainlm": 49, "--engine tape": 49} {
 		m := trainMLP(t, data, unemploymentFlags+" --goal 1e-5 "+flags)
-		scaledMSE := m.Training.Train.MSE * math.Pow(m.Preparation.Targets[0].Scale, 2)
+		scale := m.Preparation.Targets[0].Scale
+		scaledMSE := m.Training.Train.MSE * scale * scale
 		if m.Training.Stop != trainers.StopGoal || m.Training.Epochs > most || math.Abs(scaledMSE-m.Training.Loss) > 1e-12 {
 			t.Errorf("%s: %s after %d epochs, at %v; the model has %v", flags, m.Training.Stop, m.Training.Epochs, m.Training.Loss, scaledMSE)
 		}

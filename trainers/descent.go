@@ -50,6 +50,7 @@ const startingLossRows = 240
 // When a step takes all the rows, an epoch's loss is that of the weights it ends with, so the weights that meet
 // a goal are the ones returned. Otherwise it is the mean over the epoch, each batch taken before its update.
 // The loop's ceiling is raised to twice the starting loss, and under validation the best weights are kept.
+// If the context ends within the first epoch, the result is its error.
 func Descend(ctx context.Context, o Objective, d Descent, loop Loop) (Result, error) {
 	if err := o.check(); err != nil {
 		return Result{}, err
@@ -69,7 +70,11 @@ func Descend(ctx context.Context, o Objective, d Descent, loop Loop) (Result, er
 	if loop.Keep == nil {
 		loop.Keep = o.params()
 	}
-	return loop.Run(ctx, trainer)
+	result, err := loop.Run(ctx, trainer)
+	if result.Stop == StopInterrupted && result.Epochs == 0 {
+		return Result{}, ctx.Err()
+	}
+	return result, err
 }
 
 // trainer also returns the loss at the starting weights.

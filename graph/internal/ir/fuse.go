@@ -1,0 +1,127 @@
+package ir
+
+import "github.com/gnn/gnn/graph/internal/kernel"
+
+// Fuse returns the roots of an equal graph that suits the kernels: products take in the scaling and the sum
+// that follow them, and find their operands in the best layout. Variables stay the same nodes.
+func Fuse(g *Graph, set *kernel.Set, roots []*Node) []*Node {
+	f := fuser{Graph: g, set: set, uses: map[*Node]int{}, rectified: map[*Node]bool{}, fused: map[*Node]*Node{}}
+	order := Sort(roots...)
+	for _, n := range order {
+		for _, arg := range n.Args {
+			f.uses[arg]++
+		}
+		if n.Op == ReLU {
+			f.rectified[n.Args[0]] = true
+		}
+	}
+	for _, root := range roots {
+		f.uses[root]++
+	}
+	for _, n := range order {
+		f.fused[n] = f.fuse(n, f.all(n.Args))
+	}
+	return f.all(roots)
+}
+
+type fuser struct {
+	*Graph
+	set       *kernel.Set
+	uses      map[*Node]int
+	rectified map[*Node]bool  // the arguments of ReLU
+	fused     map[*Node]*Node // from the old graph to the new
+}
+
+func (f *fuser) all(nodes []*Node) []*Node {
+	fused := make([]*Node, len(nodes))
+	for i, n := range nodes {
+		fused[i] = f.fused[n]
+	}
+	return fused
+}
+
+// fuse returns the new form of n, whose arguments have become args.
+func (f *fuser) fuse(n *Node, args []*Node) *Node {
+	switch n.Op {
+	case Product:
+		return f.product(n.Rows, n.Cols, n.Attributes, args[0], args[1])
+	case ColumnSums:
+		ones := f.Broadcast(f.Number(1), args[0].Rows, 1)
+		return f.product(1, n.Cols, Attributes{TransposeA: true}, ones, args[0])
+	case Mul:
+		if p := f.openProduct(n, 1); p != nil && args[0].IsScalar() {
+			return f.scaled(p, args[0])
+		}
+	case Add, Sub:
+		if sum := f.sum(n); sum != nil {
+			return sum
+		}
+	case Greater:
+		// The slope of a ReLU can be read off its result, so its argument need not be kept.
+		if f.rectified[n.Args[0]] && args[1].is(0) {
+			return f.Map(Greater, f.Map(ReLU, args[0]), args[1])
+		}
+	}
+	return f.node(n.Op, n.Rows, n.Cols, n.Attributes, args...)
+}
+
+// sole returns the new form of an argument of n, if it has n's shape and nothing else uses it.
+func (f *fuser) sole(n *Node, i int) *Node {
+	if arg := n.Args[i]; f.uses[arg] == 1 && arg.Rows == n.Rows && arg.Cols == n.Cols && arg.Fixed == n.Fixed {
+		return f.fused[arg]
+	}
+	return nil
+}
+
+// openProduct is sole for a product to which nothing has been added yet.
+func (f *fuser) openProduct(n *Node, i int) *Node {
+	if p := f.sole(n, i); p != nil && p.Op == Product && len(p.Args) == 3 {
+		return p
+	}
+	return nil
+}
+
+func (f *fuser) scaled(p, factor *Node, addend ...*Node) *Node {
+	args := append([]*Node{p.Args[0], p.Args[1], f.Map(Mul, factor, p.Args[2])}, addend...)
+	return f.node(Product, p.Rows, p.Cols, p.Attributes, args...)
+}
+
+// sum returns an Add or Sub as part of a product or as one multiply-add, or nil if it is neither.
+func (f *fuser) sum(n *Node) *Node {
+	terms, sign := []int{1, 0}, f.Number(1)
+	if n.Op == Sub {
+		terms, sign = []int{1}, f.Number(-1)
+	}
+	for _, i := range terms {
+		// An addend that is itself element-wise is better left in one chain with the sum.
+		other := f.fused[n.Args[1-i]]
+		if p := f.openProduct(n, i); p != nil && other.Cols == n.Cols && (other.Fixed || !other.Op.Elementwise()) {
+			return f.scaled(p, sign, other)
+		}
+	}
+	for _, i := range terms {
+		if term := f.sole(n, i); term != nil && term.Op == Mul && term.Args[0].IsScalar() && !n.IsScalar() {
+			return f.Map(AddScaled, f.fused[n.Args[1-i]], term.Args[1], f.Map(Mul, sign, term.Args[0]))
+		}
+	}
+	return nil
+}
+
+// Up to dotRows rows, transposing B would cost more than the product.
+const dotRows = 4
+
+func (f *fuser) product(rows, cols int, attributes Attributes, a, b *Node) *Node {
+	depth := b.Rows * b.Cols / cols
+	transposed := attributes.TransposeB
+	attributes.TransposeB = false
+	switch {
+	case f.set.WorthPacking(rows, depth, cols):
+		panels, length := f.set.PackedShape(depth, cols)
+		b = f.node(Pack, panels, length, Attributes{TransposeB: transposed}, b)
+	case transposed && rows <= dotRows && !b.Fixed && attributes == Attributes{}:
+		return f.node(Dot, rows, cols, attributes, a, b)
+	case transposed:
+		b = f.Transpose(b)
+	}
+	return f.node(Product, rows, cols, attributes, a, b, f.Number(1))
+}

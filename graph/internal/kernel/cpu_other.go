@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package kernel
+
+func available() [][2]*Set { return [][2]*Set{twins()} }

@@ -1,0 +1,250 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A chain is threaded code: each instruction holds the address of its handler, which works on a strip of
+// eight vectors in registers and jumps to the next handler.
+//
+// A strip that would pass the end of a row repeats the offset of its last vector instead. Stores go from
+// the last register to the first, so the vector that belongs at that offset is the one that stays.
+const strip = 8
+
+var (
+	code, row, column = reg.RSI, reg.RBX, reg.RCX
+	address, spare    = reg.RDX, reg.RDI
+	offsets           = []reg.Register{nil, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14}
+)
+
+// handler is the code for an opcode, with an operand that is a strip or a repeated number.
+type handler struct {
+	name, opcode string
+	repeated     bool
+}
+
+func (g *generator) chain() string {
+	name := g.kernel("Chain", "chainArgs")
+	g.XORQ(row, row)
+	g.MOVQ(imm(-strip*g.width), column)
+	g.jump(symbol("onEnd"))
+
+	g.nextStrip()
+	g.binaryHandlers()
+	g.unaryHandlers()
+	g.handle("Store", false, func() {
+		cells := g.operand(false)
+		for i := strip - 1; i >= 0; i-- {
+			g.move(g.v(i), cells(i))
+		}
+	})
+	return name
+}
+
+// nextStrip emits the handler that ends every chain: it moves on to the next strip, or returns.
+func (g *generator) nextStrip() {
+	g.startHandler("End", false)
+	start, short, run := g.newLabel("start"), g.newLabel("short"), g.newLabel("run")
+	g.ADDQ(imm(strip*g.width), column)
+	g.CMPQ(column, g.field("width"))
+	g.JLT(start)
+	g.XORQ(column, column)
+	g.INCQ(row)
+	g.CMPQ(row, g.field("rows"))
+	g.JLT(start)
+	g.leave()
+
+	g.Label(string(start))
+	for i := 1; i < strip; i++ {
+		g.MOVQ(imm(i*g.width), offsets[i])
+	}
+	last := address
+	g.MOVQ(g.field("width"), last)
+	g.SUBQ(column, last)
+	g.SUBQ(imm(g.width), last)
+	g.CMPQ(last, offsets[strip-1])
+	g.JLT(short)
+	g.Label(string(run))
+	g.MOVQ(g.field("code"), code)
+	g.dispatch()
+
+	g.Label(string(short))
+	for _, offset := range offsets[1:] {
+		g.CMPQ(last, offset)
+		g.CMOVQLT(last, offset)
+	}
+	g.JMP(run)
+}
+
+func (g *generator) binaryHandlers() {
+	scratch, one := g.v(9), g.v(10)
+	direct := func(f instruction) func(x, sum op) { return func(x, sum op) { f(x, sum, sum) } }
+	inRegister := func(x op) op {
+		if operand.IsMem(x) {
+			g.move(x, scratch)
+			return scratch
+		}
+		return x
+	}
+	reversed := func(f instruction) func(x, sum op) { return func(x, sum op) { f(sum, inRegister(x), sum) } }
+	both := func(opcode string, prepare func(), apply func(x, sum op)) {
+		for _, repeated := range []bool{false, true} {
+			g.handle(opcode, repeated, func() {
+				prepare()
+				x := g.operand(repeated)
+				g.eachVector(func(i int, sum op) { apply(x(i), sum) })
+			})
+		}
+	}
+	nothing := func() {}
+	both("Load", nothing, func(x, sum op) { g.move(x, sum) })
+	both("Add", nothing, direct(g.add))
+	both("Sub", nothing, direct(g.sub))
+	both("SubFrom", nothing, reversed(g.sub))
+	both("Mul", nothing, direct(g.mul))
+	both("Div", nothing, direct(g.div))
+	both("DivInto", nothing, reversed(g.div))
+	for _, c := range []struct {
+		opcode    string
+		predicate uint8
+	}{{"Greater", greater}, {"Less", less}, {"AtLeast", greaterEqual}, {"AtMost", lessEqual}, {"Equal", equal}} {
+		both(c.opcode, func() { g.number(1, one) }, func(x, sum op) {
+			g.mask(sum, c.predicate, x, sum)
+			g.and(one, sum, sum)
+		})
+	}
+	factor := g.v(11)
+	loadFactor := func() {
+		g.MOVQ(instructionField("factor"), address)
+		g.broadcast(at(address, 0), factor)
+	}
+	both("AddScaled", loadFactor, func(x, sum op) { g.addProduct(x, factor, sum) })
+	both("ScaleAdd", loadFactor, func(x, sum op) { g.mulThenAdd(x, factor, sum) })
+}
+
+func (g *generator) unaryHandlers() {
+	a, b, t, u := g.v(8), g.v(9), g.v(10), g.v(11)
+	unary := func(opcode string, prepare func(), apply func(x op)) {
+		g.handle(opcode, false, func() {
+			prepare()
+			g.eachVector(func(_ int, x op) { apply(x) })
+		})
+	}
+	unary("Square", func() {}, func(x op) { g.mul(x, x, x) })
+	unary("Sqrt", func() {}, func(x op) { g.sqrt(x, x) })
+	unary("Neg", func() { g.bits(g.signBit(), a) }, func(x op) { g.xor(a, x, x) })
+	unary("Abs", func() { g.bits(g.signBit()-1, a) }, func(x op) { g.and(a, x, x) })
+	unary("ReLU", func() { g.zero(a) }, func(x op) { g.most(x, a, x) })
+	unary("Sign", func() { g.zero(a); g.number(1, b) }, func(x op) {
+		g.mask(x, greater, a, t)
+		g.mask(x, less, a, u)
+		g.and(b, t, t)
+		g.and(b, u, u)
+		g.sub(u, t, x)
+	})
+	unary("Flush", func() { g.bits(g.signBit()-1, a); g.bits(1<<g.mantissa(), b) }, func(x op) {
+		g.and(a, x, t)
+		g.mask(t, notLess, b, t)
+		g.and(t, x, x)
+	})
+	g.longHandler("Exp", g.exp)
+	g.longHandler("Log", g.log)
+	g.longHandler("Sigmoid", g.sigmoid)
+	g.longHandler("Tanh", g.tanh)
+}
+
+// longHandler applies a function that needs many registers, in a loop over a copy of the strip in memory.
+func (g *generator) longHandler(opcode string, f func(x op)) {
+	g.handle(opcode, false, func() {
+		g.MOVQ(g.field("spill"), address)
+		g.eachVector(func(i int, x op) { g.move(x, at(address, i*g.width)) })
+		g.XORQ(spare, spare)
+		cell, top := mem{Base: address, Index: spare, Scale: 1}, g.here("vectors")
+		g.move(cell, g.v(0))
+		f(g.v(0))
+		g.move(g.v(0), cell)
+		g.ADDQ(imm(g.width), spare)
+		g.CMPQ(spare, offsets[strip-1])
+		g.JLE(top)
+		g.eachVector(func(i int, x op) { g.move(at(address, i*g.width), x) })
+	})
+}
+
+func (g *generator) eachVector(visit func(i int, x op)) {
+	for i := range strip {
+		visit(i, g.v(i))
+	}
+}
+
+// operand locates the instruction's operand, and returns the part of it that goes with each register.
+func (g *generator) operand(repeated bool) func(i int) op {
+	g.MOVQ(row, address)
+	g.IMULQ(instructionField("rowStep"), address)
+	g.ADDQ(instructionField("data"), address)
+	if repeated {
+		g.broadcast(at(address, 0), g.v(8))
+		return func(int) op { return g.v(8) }
+	}
+	g.MOVQ(column, spare)
+	g.ANDQ(instructionField("columnMask"), spare)
+	g.ADDQ(spare, address)
+	return func(i int) op {
+		if i == 0 {
+			return at(address, 0)
+		}
+		return mem{Base: address, Index: offsets[i], Scale: 1}
+	}
+}
+
+func instructionField(name string) mem {
+	return mem{Symbol: operand.Symbol{Name: "instruction_" + name}, Base: code}
+}
+
+func symbol(name string) mem { return operand.NewDataAddr(operand.NewStaticSymbol(name), 0) }
+
+func (g *generator) startHandler(opcode string, repeated bool) {
+	h := handler{"on" + opcode, opcode, repeated}
+	if repeated {
+		h.name += "Repeated"
+	}
+	g.handlers = append(g.handlers, h)
+	g.Function(h.name)
+	g.Attributes(attr.NOSPLIT | attr.NOFRAME)
+}
+
+func (g *generator) handle(opcode string, repeated bool, body func()) {
+	g.startHandler(opcode, repeated)
+	body()
+	g.LEAQ(instructionField("_size"), code)
+	g.dispatch()
+}
+
+func (g *generator) dispatch() {
+	g.MOVQ(instructionField("handler"), address)
+	g.jump(address)
+}
+
+// jump leaves the function for good, which avo's own JMP cannot say.
+func (g *generator) jump(target op) {
+	g.Instruction(&ir.Instruction{Opcode: "JMP", Operands: []op{target}, IsTerminal: true})
+}
+
+// handlerTable emits the function that tells Go where the handlers are.
+func (g *generator) handlerTable() string {
+	name := g.kernel("Handlers", "handlerTable")
+	for _, h := range g.handlers {
+		cell := mem{Symbol: operand.Symbol{Name: fmt.Sprintf("(16*const_%s)", h.opcode)}, Base: args}
+		if h.repeated {
+			cell.Disp = 8
+		}
+		g.LEAQ(symbol(h.name), address)
+		g.MOVQ(address, cell)
+	}
+	g.RET()
+	return name
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/x86"
+)
+
+// pack emits the kernel that copies each row's pairs of vectors to successive panels.
+func (g *generator) pack() string {
+	name := g.kernel("Pack", "copyArgs")
+	in, out := g.load("in"), g.load("out")
+	g.repeat("down", func() {
+		from, to := g.copyOf(in), g.copyOf(out)
+		g.repeat("across", func() {
+			for i := range 2 {
+				g.move(at(from, i*g.width), g.v(i))
+				g.move(g.v(i), at(to, i*g.width))
+			}
+			g.ADDQ(imm(2*g.width), from)
+			g.ADDQ(g.field("outRow"), to)
+		})
+		g.ADDQ(g.field("inRow"), in)
+		g.ADDQ(imm(2*g.width), out)
+	})
+	g.leave()
+	return name
+}
+
+// transpose emits the kernel that transposes down × across square blocks, each a vector wide.
+func (g *generator) transpose() {
+	g.kernel("Transpose", "copyArgs")
+	in, out, inRow, outRow := g.load("in"), g.load("out"), g.load("inRow"), g.load("outRow")
+	inThrice, outThrice := g.triple(inRow), g.triple(outRow)
+	n := g.lanes()
+	g.repeat("down", func() {
+		from, to := g.copyOf(in), g.copyOf(out)
+		g.repeat("across", func() {
+			// The loads swap the block's off-diagonal quarters, which leaves only shuffles within halves.
+			g.eachRow(g.copyOf(from), inRow, inThrice, func(i int, cell mem) {
+				for side := range 2 {
+					if r := i%(n/2) + side*n/2; i < n/2 {
+						g.move(cell.Offset(16*side), half(r))
+					} else {
+						g.VINSERTF128(operand.U8(1), cell.Offset(16*side), g.v(r), g.v(r))
+					}
+				}
+			})
+			first := g.transposeQuarters()
+			g.eachRow(g.copyOf(to), outRow, outThrice, func(i int, cell mem) { g.move(g.v(first+i), cell) })
+			g.ADDQ(imm(g.width), from)
+			g.LEAQ(mem{Base: to, Index: outRow, Scale: uint8(n)}, to)
+		})
+		g.LEAQ(mem{Base: in, Index: inRow, Scale: uint8(n)}, in)
+		g.ADDQ(imm(g.width), out)
+	})
+	g.leave()
+}
+
+// transposeQuarters transposes each quarter of the block in the first registers, and returns where the result starts.
+func (g *generator) transposeQuarters() int {
+	low, high := g.either(x86.VUNPCKLPS, x86.VUNPCKLPD), g.either(x86.VUNPCKHPS, x86.VUNPCKHPD)
+	for i := 0; i < g.lanes(); i += 2 {
+		low(g.v(i+1), g.v(i), g.v(8+i))
+		high(g.v(i+1), g.v(i), g.v(9+i))
+	}
+	if g.size == 8 {
+		return 8
+	}
+	for i := 0; i < 8; i += 2 {
+		from := 8 + i/4*4 + i%4/2
+		g.VUNPCKLPD(g.v(from+2), g.v(from), g.v(i))
+		g.VUNPCKHPD(g.v(from+2), g.v(from), g.v(i+1))
+	}
+	return 0
+}

@@ -1,0 +1,177 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/gnn/gnn/graph/internal/ir"
+	"github.com/gnn/gnn/graph/internal/kernel"
+)
+
+// value is a node with all that the compiler decides about it.
+type value struct {
+	*ir.Node
+	args, users []*value
+	after       []dependency
+	target      *value // the variable whose memory it overwrites
+	root        bool   // it is wanted for its own sake
+	slack       bool   // its memory goes on to a whole block of rows, for a transposition
+
+	level  int
+	group  *group
+	step   *step
+	memory kernel.Matrix // empty if it is local
+}
+
+// dependency says that a value is computed after another, and whether row by row is enough.
+type dependency struct {
+	on    *value
+	byRow bool
+}
+
+// leaf reports whether the value is given and not computed.
+func (v *value) leaf() bool { return v.Leaf != nil || v.Op == ir.Number }
+
+// divisible reports whether any band of the value's rows can be computed alone.
+func (v *value) divisible() bool {
+	switch v.Op {
+	case ir.Transpose, ir.Reshape:
+		return v.Rows == 1
+	case ir.Call:
+		return v.Rows == 1 || v.Routine.RowWise
+	}
+	return true
+}
+
+// readsByRow reports whether each row of the value needs only that row of argument i.
+func (v *value) readsByRow(i int) bool {
+	if v.args[i].Rows != v.Rows || !v.divisible() {
+		return false
+	}
+	switch {
+	case v.Rows == 1 || v.Op.Elementwise():
+		return true
+	case v.Op == ir.Product:
+		return i == 0 && !v.TransposeA || i == 3
+	}
+	return i == 0 && v.Op != ir.Pack
+}
+
+// local reports whether only its own group sees the value, which then needs memory for a band of rows at most.
+func (v *value) local() bool {
+	return !v.root && !v.leaf() && !slices.ContainsFunc(v.users, func(user *value) bool { return user.group != v.group })
+}
+
+// values holds the values of a plan, each after those that it depends on.
+type values struct {
+	of    map[*ir.Node]*value
+	order []*value
+}
+
+func newValues(plan Plan) *values {
+	vs := &values{of: map[*ir.Node]*value{}}
+	roots := slices.Concat(plan.Inputs, plan.Outputs)
+	kept := len(roots)
+	for _, update := range plan.Updates {
+		roots = append(roots, update.Target, update.Value)
+	}
+	for _, n := range ir.Sort(roots...) {
+		args := make([]*value, len(n.Args))
+		for i, arg := range n.Args {
+			args[i] = vs.of[arg]
+		}
+		vs.of[n] = vs.add(n, args...)
+	}
+	for _, n := range roots[:kept] {
+		vs.of[n].root = true
+	}
+	// One variable may take the old value of another, so all of these are copied before any is overwritten.
+	news := make([]*value, len(plan.Updates))
+	for i, update := range plan.Updates {
+		if news[i] = vs.of[update.Value]; news[i].Op == ir.Variable {
+			news[i] = vs.copyOf(news[i])
+		}
+	}
+	for i, update := range plan.Updates {
+		vs.update(vs.of[update.Target], news[i])
+	}
+	vs.sort()
+	return vs
+}
+
+func (vs *values) add(n *ir.Node, args ...*value) *value {
+	v := &value{Node: n, args: args, slack: n.Op == ir.Transpose}
+	for i, arg := range args {
+		arg.users = append(arg.users, v)
+		v.after = append(v.after, dependency{arg, v.readsByRow(i) && arg.divisible()})
+	}
+	if n.Op == ir.Transpose || n.Op == ir.Dot || n.Op == ir.Pack {
+		args[len(args)-1].slack = true
+	}
+	vs.order = append(vs.order, v)
+	return v
+}
+
+func (vs *values) copyOf(v *value) *value {
+	return vs.add(&ir.Node{Op: ir.Copy, Rows: v.Rows, Cols: v.Cols}, v)
+}
+
+// update has v computed straight into the target's memory, once all others have read that. Where that
+// cannot be done, v is copied there.
+func (vs *values) update(target, v *value) {
+	if !v.canOverwrite(target) {
+		v = vs.copyOf(v)
+	}
+	v.target, v.root = target, true
+	target.slack = target.slack || v.slack
+	for _, reader := range target.users {
+		for i, arg := range reader.args {
+			if arg == target && reader != v {
+				v.after = append(v.after, dependency{reader, reader.readsByRow(i) && v.divisible()})
+			}
+		}
+	}
+}
+
+func (v *value) canOverwrite(target *value) bool {
+	if v.root || v.Fixed {
+		return false
+	}
+	for i, arg := range v.args {
+		inPlace := v.Op.Elementwise() || v.Op == ir.Product && i == 3 || v.Op == ir.Call && v.Routine.InPlace && i == 0
+		if arg == target && !inPlace {
+			return false
+		}
+	}
+	seen := map[*value]bool{}
+	return !slices.ContainsFunc(target.users, func(reader *value) bool { return reader != v && reader.needs(v, seen) })
+}
+
+// needs reports whether v must come after other. It skips the values in seen, which do not.
+func (v *value) needs(other *value, seen map[*value]bool) bool {
+	if v == other || seen[v] {
+		return v == other
+	}
+	seen[v] = true
+	return slices.ContainsFunc(v.after, func(d dependency) bool { return d.on.needs(other, seen) })
+}
+
+func (vs *values) sort() {
+	unsorted, seen := vs.order, make(map[*value]bool, len(vs.order))
+	vs.order = nil
+	var visit func(v *value)
+	visit = func(v *value) {
+		if !seen[v] {
+			seen[v] = true
+			if v.target != nil {
+				visit(v.target)
+			}
+			for _, d := range v.after {
+				visit(d.on)
+			}
+			vs.order = append(vs.order, v)
+		}
+	}
+	for _, v := range unsorted {
+		visit(v)
+	}
+}

@@ -3,6 +3,10 @@ package graph
 import (
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/gnn/gnn/graph/internal/ir"
+	"github.com/gnn/gnn/graph/internal/kernel"
 )
 
 // Metric says how the distance from a row to a unit is measured. The zero value is Σ(x − w)².
@@ -28,6 +32,9 @@ func (b *Builder) Distances(x, w *Node, metric Metric) *Node {
 	if metric == (Metric{}) {
 		o.gradient = squaredDistanceGradient
 	}
+	if !metric.SkipBlanks {
+		o.expand = func(g *ir.Graph, in []*ir.Node) *ir.Node { return g.Product(metric.inner(), in[0], in[1]) }
+	}
 	return b.apply(o, x, w)
 }
 
@@ -40,21 +47,38 @@ func squaredDistanceGradient(b *Builder, in []*Node, _, grad *Node) []*Node {
 	}
 }
 
+func (m Metric) inner() kernel.Inner {
+	if m.Manhattan {
+		return kernel.AbsoluteGap
+	}
+	return kernel.SquaredGap
+}
+
 func bindDistances[T Float](metric Metric) binder {
 	return func(out Matrix, in []Matrix) func() {
+		x, w := in[0], in[1]
+		calls := kernels(out.Dtype()).Product(nil, kernel.Product{Inner: metric.inner(), C: out.raw(), A: x.raw(), B: w.raw()})
+		if !metric.SkipBlanks {
+			return calls.Run
+		}
 		return func() {
+			calls.Run()
 			for i := range out.Rows {
-				rowDistances(Row[T](out, i), Row[T](in[0], i), in[1], metric)
+				if row := Row[T](x, i); slices.ContainsFunc(row, isBlank) {
+					distancesWithBlanks(Row[T](out, i), row, w, metric)
+				}
 			}
 		}
 	}
 }
 
-func rowDistances[T Float](distances, x []T, w Matrix, metric Metric) {
+func isBlank[T Float](value T) bool { return math.IsNaN(float64(value)) }
+
+func distancesWithBlanks[T Float](distances, x []T, w Matrix, metric Metric) {
 	clear(distances)
 	present := 0
 	for j, value := range x {
-		if metric.SkipBlanks && math.IsNaN(float64(value)) {
+		if isBlank(value) {
 			continue
 		}
 		present++
@@ -66,9 +90,7 @@ func rowDistances[T Float](distances, x []T, w Matrix, metric Metric) {
 			}
 		}
 	}
-	if present > 0 && present < len(x) {
-		for u := range distances {
-			distances[u] *= T(len(x)) / T(present)
-		}
+	for u := range distances {
+		distances[u] *= T(len(x)) / T(max(present, 1))
 	}
 }

@@ -48,5 +48,8 @@ func (r Runtime) Machine(b *Builder, outputs ...*Node) (Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Tape(plan)
+	if r.Tape {
+		return Tape(plan)
+	}
+	return Compile(plan, r.Threads)
 }

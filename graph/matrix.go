@@ -19,29 +19,9 @@ type Matrix struct {
 	f64 []float64
 }
 
-// Rows are padded to whole vectors, and the first starts a cache line.
-const (
-	vectorBytes    = 32
-	cacheLineBytes = 64
-)
-
 // NewMatrix returns a zeroed matrix whose rows are padded and aligned for the kernels.
 func NewMatrix(dtype tensor.Dtype, rows, cols int) Matrix {
-	lanes := vectorBytes / int(dtype.Size())
-	m := Matrix{Rows: rows, Cols: cols, Stride: (cols + lanes - 1) / lanes * lanes}
-	if dtype == tensor.Float32 {
-		m.f32 = aligned[float32](rows * m.Stride)
-	} else {
-		m.f64 = aligned[float64](rows * m.Stride)
-	}
-	return m
-}
-
-func aligned[T Float](n int) []T {
-	size := int(unsafe.Sizeof(T(0)))
-	memory := make([]T, n+cacheLineBytes/size)
-	skip := int(-uintptr(unsafe.Pointer(&memory[0]))%cacheLineBytes) / size
-	return memory[skip : skip+n]
+	return matrixOf(dtype, kernels(dtype).NewMatrix(rows, cols))
 }
 
 // View returns a window on a contiguous float32 or float64 tensor. A vector is one row.

@@ -22,16 +22,23 @@ func (b *Builder) Nearest(distances *Node, count int) *Node {
 func (b *Builder) ArgMax(x *Node) *Node { return b.Column(b.Nearest(b.Neg(x), 1), 0) }
 
 func bindNearest[T Float](out Matrix, in []Matrix) func() {
+	set := kernels(out.Dtype())
+	if out.Cols == 2 {
+		return set.Nearest(nil, out.raw(), in[0].raw())[0]
+	}
+	// Each winner is struck from a copy of the row, and the search repeated.
+	rest, winner := NewMatrix(out.Dtype(), 1, in[0].Cols), NewMatrix(out.Dtype(), 1, 2)
+	search := set.Nearest(nil, winner.raw(), rest.raw())[0]
+	distances, best, infinity := Row[T](rest, 0), Row[T](winner, 0), T(math.Inf(1))
 	return func() {
 		for i := range out.Rows {
+			copy(distances, Row[T](in[0], i))
 			found := Row[T](out, i)
 			for k := 0; k < len(found); k += 2 {
-				found[k], found[k+1] = T(k/2), T(math.Inf(1))
-			}
-			for unit, distance := range Row[T](in[0], i) {
-				for k := len(found) - 2; k >= 0 && distance < found[k+1]; k -= 2 {
-					copy(found[k+2:], found[k:k+2])
-					found[k], found[k+1] = T(unit), distance
+				search()
+				found[k], found[k+1] = best[0], best[1]
+				if distances[int(best[0])] = infinity; best[1] == infinity {
+					found[k] = T(k / 2)
 				}
 			}
 		}

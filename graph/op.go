@@ -9,6 +9,8 @@ import (
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
+
+	"github.com/gnn/gnn/graph/internal/ir"
 )
 
 // op is a gorgonia.Op of our own. It is defined by a function that binds it to memory, which both
@@ -28,6 +30,10 @@ type op struct {
 	gradient func(b *Builder, in []*Node, out, grad *Node) []*Node
 	// fixed lists the inputs, such as indices, that have no gradient all the same.
 	fixed []int
+	// expand, when there is one, writes the op in simpler ones that the compiler can fuse.
+	expand func(g *ir.Graph, in []*ir.Node) *ir.Node
+	// primitive ops are expanded in a [Description] too.
+	primitive bool
 
 	dtype  tensor.Dtype
 	inputs []hm.Type

@@ -97,14 +97,8 @@ func (b *Builder) sumTo(x *Node, axis, rows, cols int) *Node {
 	if r, c := Dims(x); r == rows && c == cols {
 		return x
 	}
-	return b.reshape(b.unary(func(x *Node) (*Node, error) { return gorgonia.Sum(x, axis) }, x), rows, cols)
-}
-
-func (b *Builder) reshape(x *Node, rows, cols int) *Node {
-	if r, c := Dims(x); x.IsMatrix() && r == rows && c == cols {
-		return x
-	}
-	return b.unary(func(x *Node) (*Node, error) { return gorgonia.Reshape(x, tensor.Shape{rows, cols}) }, x)
+	sums := b.unary(func(x *Node) (*Node, error) { return gorgonia.Sum(x, axis) }, x)
+	return b.unary(func(x *Node) (*Node, error) { return gorgonia.Reshape(x, tensor.Shape{rows, cols}) }, sums)
 }
 
 func (b *Builder) unary(f func(*Node) (*Node, error), x *Node) *Node {

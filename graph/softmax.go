@@ -3,6 +3,8 @@ package graph
 import (
 	"math"
 	"slices"
+
+	"github.com/gnn/gnn/graph/internal/ir"
 )
 
 // Softmax returns eˣ/Σeˣ over each row. Unlike gorgonia's, it shifts each row by its own maximum.
@@ -11,6 +13,10 @@ func (b *Builder) Softmax(x *Node) *Node {
 	return b.apply(op{
 		name: "Softmax", rows: rows, cols: cols, rowWise: true,
 		bind32: bindSoftmax[float32](false), bind64: bindSoftmax[float64](false),
+		expand: func(g *ir.Graph, in []*ir.Node) *ir.Node {
+			_, powers, total := softmaxParts(g, in[0])
+			return g.Map(ir.Div, powers, total)
+		},
 		gradient: func(b *Builder, _ []*Node, y, grad *Node) []*Node {
 			return []*Node{b.Mul(y, b.Sub(grad, b.RowSums(b.Mul(grad, y))))}
 		},
@@ -23,10 +29,20 @@ func (b *Builder) LogSoftmax(x *Node) *Node {
 	return b.apply(op{
 		name: "LogSoftmax", rows: rows, cols: cols, rowWise: true,
 		bind32: bindSoftmax[float32](true), bind64: bindSoftmax[float64](true),
+		expand: func(g *ir.Graph, in []*ir.Node) *ir.Node {
+			shifted, _, total := softmaxParts(g, in[0])
+			return g.Map(ir.Sub, shifted, g.Map(ir.Log, total))
+		},
 		gradient: func(b *Builder, _ []*Node, y, grad *Node) []*Node {
 			return []*Node{b.Sub(grad, b.Mul(b.Exp(y), b.RowSums(grad)))}
 		},
 	}, x)
+}
+
+func softmaxParts(g *ir.Graph, x *ir.Node) (shifted, powers, total *ir.Node) {
+	shifted = g.Map(ir.Sub, x, g.Reduce(ir.RowMaxima, x))
+	powers = g.Map(ir.Exp, shifted)
+	return shifted, powers, g.Reduce(ir.RowSums, powers)
 }
 
 func bindSoftmax[T Float](logarithm bool) binder {

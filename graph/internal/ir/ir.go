@@ -47,7 +47,7 @@ const (
 
 // Other ops.
 const (
-	Product    Op = "product" // alpha·(A∘B) + D, of the arguments A, B, alpha and perhaps D
+	Product    Op = "product" // A∘B; once fused, alpha·(A∘B) + D of the arguments A, B, alpha and perhaps D
 	Dot        Op = "dot"     // A·Bᵀ, row against row
 	Pack       Op = "pack"    // its argument, or the transpose, in the order in which a product reads B
 	Transpose  Op = "transpose"

@@ -78,6 +78,9 @@ func (g *Graph) simplerMul(x, y *Node) *Node {
 		return g.Map(ReLU, x)
 	case isPositive(x, y):
 		return g.Map(ReLU, y)
+	case x.Op == Sigmoid && y.Op == Sigmoid && y.Args[0] == g.Map(Neg, x.Args[0]):
+		// gorgonia writes the slope of σ(x) as σ(x)·σ(−x).
+		return g.Map(Mul, x, g.Map(Sub, g.Number(1), x))
 	}
 	rows, cols := extent([]*Node{x, y})
 	return g.node(Mul, rows, cols, Attributes{}, x, y)
@@ -162,5 +165,13 @@ func (g *Graph) Product(inner kernel.Inner, a, b *Node) *Node {
 	if attributes.TransposeB {
 		b = b.Args[0]
 	}
-	return g.node(Product, rows, cols, attributes, a, b, g.Number(1))
+	return g.node(Product, rows, cols, attributes, a, b)
+}
+
+// Detach returns x, or a copy if x is a variable, whose memory an update may overwrite.
+func (g *Graph) Detach(x *Node) *Node {
+	if x.Op == Variable {
+		return g.Map(Copy, x)
+	}
+	return x
 }

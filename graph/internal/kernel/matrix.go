@@ -84,3 +84,18 @@ func slice[T any](p unsafe.Pointer, offset, n int) []T {
 }
 
 func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// Reshape copies the elements of in to out in row order, in runs that end with a row of either.
+func (s *Set) Reshape(out, in Matrix) {
+	var to, from struct{ row, col int }
+	for from.row < in.Rows {
+		count := min(in.Cols-from.col, out.Cols-to.col)
+		copy(slice[byte](out.at(to.row, to.col*s.size), 0, count*s.size), slice[byte](in.at(from.row, from.col*s.size), 0, count*s.size))
+		if to.col += count; to.col == out.Cols {
+			to.row, to.col = to.row+1, 0
+		}
+		if from.col += count; from.col == in.Cols {
+			from.row, from.col = from.row+1, 0
+		}
+	}
+}

@@ -49,7 +49,7 @@ func (b *band) emit(calls kernel.Calls, s *step) kernel.Calls {
 		return b.set.Transpose(calls, out, b.wholeBlocks(b.arg(v, 0)))
 	case ir.Reshape:
 		set, in := b.set, b.arg(v, 0)
-		return append(calls, func() { reshape(set, out, in) })
+		return append(calls, func() { set.Reshape(out, in) })
 	case ir.RowSums:
 		return b.set.RowSums(calls, out, b.arg(v, 0))
 	case ir.RowMaxima:
@@ -99,16 +99,4 @@ func (b *band) call(calls kernel.Calls, v *value) kernel.Calls {
 		in[0] = out
 	}
 	return append(calls, v.Routine.Bind(out, in))
-}
-
-// reshape copies the elements in row order, in runs that end with a row of either matrix.
-func reshape(set *kernel.Set, out, in kernel.Matrix) {
-	run := func(m kernel.Matrix, first, count int) kernel.Matrix {
-		return set.Columns(m.Band(first/m.Cols, 1), first%m.Cols, count)
-	}
-	for done := 0; done < in.Rows*in.Cols; {
-		count := min(in.Cols-done%in.Cols, out.Cols-done%out.Cols)
-		set.Copy(run(out, done, count), run(in, done, count))
-		done += count
-	}
 }

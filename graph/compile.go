@@ -1,0 +1,103 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"gorgonia.org/tensor"
+
+	"github.com/gnn/gnn/graph/internal/pool"
+	"github.com/gnn/gnn/graph/internal/program"
+)
+
+// compiled runs a plan as a list of kernel calls.
+type compiled struct {
+	program *program.Program
+	memory  map[*Node]Matrix
+	foreign []*foreignOp
+}
+
+// Compile returns a machine that runs the plan on vector kernels, on at most the given number of threads,
+// or on all cores for 0. Its results are the same, bit for bit, on any number. The machine's String method
+// lists its program.
+//
+// A run allocates nothing, unless the graph has an op that the compiler does not know, which runs through its
+// own Do. A graph with values that are not all float32 or all float64 is handed to [Tape].
+func Compile(plan Plan, threads int) (Machine, error) {
+	variables, err := plan.variables()
+	if err != nil {
+		return nil, err
+	}
+	kept := slices.Concat(variables, plan.Outputs)
+	dtype := kept[0].Dtype()
+	if dtype != tensor.Float32 && dtype != tensor.Float64 {
+		return nil, fmt.Errorf("a graph is float32 or float64, not %v", dtype)
+	}
+	l := newLowering(dtype, variables)
+	lowered := program.Plan{Inputs: l.matrices(variables), Outputs: l.matrices(plan.Outputs)}
+	for _, update := range plan.Updates {
+		lowered.Updates = append(lowered.Updates, program.Update{Target: l.matrix(update.Target), Value: l.matrix(update.Value)})
+	}
+	if l.mixed != nil {
+		return Tape(plan)
+	}
+	for i, n := range plan.Outputs {
+		if !l.variables[n] {
+			lowered.Outputs[i] = l.Detach(lowered.Outputs[i])
+		}
+	}
+	c := &compiled{memory: map[*Node]Matrix{}, foreign: l.foreign}
+	c.program = program.Compile(&l.Graph, lowered, kernels(dtype), pool.Threads(threads))
+	for i, m := range slices.Concat(c.program.Inputs, c.program.Outputs) {
+		c.memory[kept[i]] = matrixOf(dtype, m)
+	}
+	return c, nil
+}
+
+// variables checks the plan, and returns the leaves that can change between runs.
+func (plan Plan) variables() ([]*Node, error) {
+	if len(plan.Outputs)+len(plan.Updates) == 0 {
+		return nil, errors.New("the plan computes nothing")
+	}
+	var targets []*Node
+	for _, update := range plan.Updates {
+		if slices.Contains(targets, update.Target) {
+			return nil, fmt.Errorf("%s has two updates", update.Target.Name())
+		}
+		if !slices.Equal(update.Target.Shape(), update.Value.Shape()) {
+			return nil, fmt.Errorf("%s is %v and cannot take a value of %v", update.Target.Name(), update.Target.Shape(), update.Value.Shape())
+		}
+		targets = append(targets, update.Target)
+	}
+	variables := slices.Concat(plan.Inputs, targets)
+	for _, n := range variables {
+		if n.Op() != nil {
+			return nil, fmt.Errorf("%s is computed or constant, so it cannot be an input or take an update", n.Name())
+		}
+	}
+	return variables, nil
+}
+
+func (c *compiled) Run() error {
+	c.program.Run()
+	for _, f := range c.foreign {
+		if f.err != nil {
+			return f.err
+		}
+	}
+	return nil
+}
+
+func (c *compiled) Matrix(n *Node) Matrix { return c.memory[n] }
+
+func (c *compiled) String() string { return c.program.String() }
+
+// Listing returns the program of a compiled machine: its stages, and a line for each pass over memory,
+// which shows what was fused. A tape machine has none.
+func Listing(m Machine) string {
+	if c, ok := m.(*compiled); ok {
+		return c.String()
+	}
+	return ""
+}

@@ -3,7 +3,6 @@
 package linalg
 
 import (
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gorgonia.org/tensor"
@@ -63,38 +62,32 @@ func AddToDiagonal(m Matrix, value float64) {
 type Cores int
 
 // AddAB adds factor·ab to dst.
-func (c Cores) AddAB(dst Matrix, factor float64, a, b Matrix) { c.add(dst, factor, a, false, b, false) }
-
-// AddAtB adds factor·aᵀb to dst.
-func (c Cores) AddAtB(dst Matrix, factor float64, a, b Matrix) { c.add(dst, factor, a, true, b, false) }
-
-// AddABt adds factor·abᵀ to dst.
-func (c Cores) AddABt(dst Matrix, factor float64, a, b Matrix) { c.add(dst, factor, a, false, b, true) }
-
-func (c Cores) add(dst Matrix, factor float64, a Matrix, transposeA bool, b Matrix, transposeB bool) {
-	if a.Rows*a.Cols == 0 || b.Rows*b.Cols == 0 {
-		return
-	}
-	tr := map[bool]blas.Transpose{false: blas.NoTrans, true: blas.Trans}
-	blas64.Gemm(tr[transposeA], tr[transposeB], factor, general(a), general(b), 1, general(dst))
+func (c Cores) AddAB(dst Matrix, factor float64, a, b Matrix) {
+	c.add(dst, factor, graph.Product{A: a, B: b})
 }
 
-// A symmetric update of this size or less is done as a whole product.
-const symmetricLeaf = 96
+// AddAtB adds factor·aᵀb to dst.
+func (c Cores) AddAtB(dst Matrix, factor float64, a, b Matrix) {
+	c.add(dst, factor, graph.Product{A: a, B: b, TransposeA: true})
+}
+
+// AddABt adds factor·abᵀ to dst.
+func (c Cores) AddABt(dst Matrix, factor float64, a, b Matrix) {
+	c.add(dst, factor, graph.Product{A: a, B: b, TransposeB: true})
+}
 
 // AddUpper adds factor·aᵀb, which must be symmetric, to the upper triangle of dst, in about half the time
 // of the whole product. It may change the elements below the diagonal too.
 func (c Cores) AddUpper(dst Matrix, factor float64, a, b Matrix) {
-	n := dst.Rows
-	if n <= symmetricLeaf {
-		c.AddAtB(dst, factor, a, b)
-		return
+	c.add(dst, factor, graph.Product{A: a, B: b, TransposeA: true, Upper: true})
+}
+
+// add panics, as gonum does, on shapes that do not fit: only a fault in the caller can cause them.
+func (c Cores) add(dst Matrix, factor float64, p graph.Product) {
+	p.Threads = int(c)
+	if err := p.AddTo(dst, factor); err != nil {
+		panic(err)
 	}
-	h := half(n)
-	left, right := a.Block(0, 0, a.Rows, h), b.Block(0, h, b.Rows, n-h)
-	c.AddUpper(dst.Block(0, 0, h, h), factor, left, b.Block(0, 0, b.Rows, h))
-	c.AddAtB(dst.Block(0, h, h, n-h), factor, left, right)
-	c.AddUpper(dst.Block(h, h, n-h, n-h), factor, a.Block(0, h, a.Rows, n-h), right)
 }
 
 // half splits n, which is above leaf, near its middle, at a whole number of the product's tiles.

@@ -6,6 +6,7 @@ package ir
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gnn/gnn/graph/internal/kernel"
 )
@@ -105,7 +106,7 @@ type Graph struct{ known map[identity]*Node }
 
 type identity struct {
 	op         Op
-	args       [4]*Node
+	args       [4]*Node // the first few
 	rows, cols int
 	negative   bool // tells −0 from 0
 	Attributes
@@ -114,7 +115,7 @@ type identity struct {
 func (g *Graph) node(op Op, rows, cols int, attributes Attributes, args ...*Node) *Node {
 	id := identity{op: op, rows: rows, cols: cols, negative: math.Signbit(attributes.Value), Attributes: attributes}
 	copy(id.args[:], args)
-	if n, ok := g.known[id]; ok {
+	if n, ok := g.known[id]; ok && slices.Equal(n.Args, args) {
 		return n
 	}
 	n := &Node{Op: op, Args: args, Rows: rows, Cols: cols, Attributes: attributes, Fixed: op != Variable && op != Call}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model"
@@ -43,8 +44,17 @@ func (s *session) inspect() *cli.Command {
 	}.build()
 }
 
-func (s *session) printGraph(m *model.Model, _ string) error {
-	b, _, _ := m.Graph(1)
-	_, err := io.WriteString(s.stdout, b.Graph().ToDot())
+// printGraph shows the graph that predicts one row.
+func (s *session) printGraph(m *model.Model, form string) error {
+	b, _, outputs := m.Graph(1)
+	machine, err := m.Options.Runtime().Machine(b, outputs.Nodes()...)
+	if err != nil {
+		return err
+	}
+	text := graph.Listing(machine)
+	if form == "dot" {
+		text = b.Graph().ToDot()
+	}
+	_, err = io.WriteString(s.stdout, text)
 	return err
 }

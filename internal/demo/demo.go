@@ -4,14 +4,15 @@ package demo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gnn/gnn/fixtures"
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/forecast"
 	"github.com/gnn/gnn/table"
 )
 
@@ -23,8 +24,9 @@ type Study struct {
 	Comparisons []Comparison `json:"comparisons"`
 	Remarks     []string     `json:"remarks"` // on the differences, and where the report itself is off
 
-	Model *model.Model `json:"-"`
-	Data  *table.Table `json:"-"` // that it was trained on
+	Model    *model.Model     `json:"-"`
+	Data     *table.Table     `json:"-"` // that it was trained on
+	Forecast *forecast.Result `json:"-"` // of the rbf study's next month
 
 	compute model.Compute
 }
@@ -86,8 +88,8 @@ func (s *Study) compare(what, published, ours string) {
 	s.Comparisons = append(s.Comparisons, Comparison{what, published, ours})
 }
 
-func (s *Study) remark(sentences ...string) {
-	s.Remarks = append(s.Remarks, strings.Join(sentences, " "))
+func (s *Study) remark(format string, args ...any) {
+	s.Remarks = append(s.Remarks, fmt.Sprintf(format, args...))
 }
 
 // Sections gives the comparisons and then the remarks.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gnn/gnn/fixtures"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/forecast"
 	"github.com/gnn/gnn/trainers"
 )
 
@@ -36,9 +37,9 @@ func som(ctx context.Context, s *Study) error {
 	}
 	s.remark("Row 19, Madiun, stands alone only because the report typed its spending as 61.8 for 615.8.")
 	for _, warning := range s.Model.Training.Warnings {
-		s.remark("gnn warns before it trains:", warning)
+		s.remark("gnn warns: %s", warning)
 	}
-	s.remark("On the corrected table, hdi.csv, the clusters are rows {"+spell(mended[1])+"},", "{"+spell(mended[2])+"} and the rest.")
+	s.remark("The corrected hdi.csv gives {%s}, {%s} and the rest.", spell(mended[1]), spell(mended[2]))
 	s.remark("The published clusters are those of the report's program. Its prose says 10,000 epochs, and miscopies row 20 into the first.")
 	return nil
 }
@@ -83,33 +84,51 @@ func lvq(ctx context.Context, s *Study) error {
 
 func backprop(ctx context.Context, s *Study) error {
 	published := fixtures.Backprop
-	method := &model.MLP{
-		Preset: "newff", Hidden: []int{10}, Activation: "logsig", Output: "logsig", Trainer: "gd",
-		Schedule: model.Schedule{Rate: 0.2, Epochs: 20000, Goal: &published.Goal},
-	}
-	if err := s.train(ctx, "unemployment.csv", method, model.Options{Scale: "0.1:0.9"}); err != nil {
-		return err
-	}
-	query, err := fixtures.Table("unemployment-query.csv")
+	people, err := s.predictUnemployment(ctx, nil)
 	if err != nil {
 		return err
 	}
-	answers, err := s.Model.Predict(query)
-	if err != nil {
-		return err
-	}
-	target, people, epochs := s.Model.Preparation.Targets[0], answers[0].Values[0], "not reached"
+	target, epochs := s.Model.Preparation.Targets[0], "not reached"
 	if s.Model.Training.Stop == trainers.StopGoal {
 		epochs = strconv.Itoa(s.Model.Training.Epochs)
 	}
 	s.compare(fmt.Sprintf("epochs to an MSE of %g", published.Goal), strconv.Itoa(published.Epochs), epochs)
 	s.compare("output for the query", fixed(published.Scaled, 4), fixed(target.Apply(people), 4))
 	s.compare("that output in people", fixed(published.People, 0), fixed(people, 0))
-	s.remark("The starting weights were random and were not published, so the epochs and the output vary with the seed.")
-	s.remark(fmt.Sprintf("The report's last figure is off: by its own scaling, %.4f is %.0f people, not %.0f.",
-		published.Scaled, target.Restore(published.Scaled), published.People),
-		fmt.Sprintf("So it is not as near as it says to the statistics office's prediction, %.0f.", published.Office))
+	outputs := []float64{target.Apply(people)}
+	for seed := 2; seed <= 9; seed++ {
+		if people, err = (&Study{compute: s.compute}).predictUnemployment(ctx, &seed); err != nil {
+			return err
+		}
+		outputs = append(outputs, target.Apply(people))
+	}
+	slices.Sort(outputs)
+	s.remark("The starting weights were random and were not published. Seeds 1 to %d give outputs from %.4f to %.4f, with a median of %.4f.",
+		len(outputs), outputs[0], outputs[len(outputs)-1], outputs[len(outputs)/2])
+	s.remark("The report's last figure is off: by its own scaling, %.4f is %.0f people, not %.0f.",
+		published.Scaled, target.Restore(published.Scaled), published.People)
+	s.remark("So its result is not as near as it seems to the statistics office's own prediction, %.0f.", published.Office)
 	return nil
+}
+
+// predictUnemployment trains the 7-10-1 network, and returns its answer to the report's query.
+func (s *Study) predictUnemployment(ctx context.Context, seed *int) (float64, error) {
+	method := &model.MLP{
+		Preset: "newff", Hidden: []int{10}, Activation: "logsig", Output: "logsig", Trainer: "gd",
+		Schedule: model.Schedule{Rate: 0.2, Epochs: 20000, Goal: new(fixtures.Backprop.Goal)},
+	}
+	if err := s.train(ctx, "unemployment.csv", method, model.Options{Scale: "0.1:0.9", Seed: seed}); err != nil {
+		return 0, err
+	}
+	query, err := fixtures.Table("unemployment-query.csv")
+	if err != nil {
+		return 0, err
+	}
+	answers, err := s.Model.Predict(query)
+	if err != nil {
+		return 0, err
+	}
+	return answers[0].Values[0], nil
 }
 
 func rbf(ctx context.Context, s *Study) error {
@@ -138,9 +157,23 @@ func rbf(ctx context.Context, s *Study) error {
 	if err := s.Model.PredictRow([]float64{77}, &month77); err != nil {
 		return err
 	}
-	s.compare("month 77, from that interpolation", fixed(published.Month77, 6), fixed(month77.Values[0], 6))
-	s.remark("The report does not print month 77: the figure beside ours is what its network gives in an independent implementation.",
-		"It is no real forecast. The network has one unknown more than it has months, and other weights that fit as well give other values.")
+	s.compare("month 77, from that interpolation", fixed(published.Month77, 6)+"*", fixed(month77.Values[0], 6))
+	s.remark("* The report does not print this figure: it is what an independent implementation of its network gives.")
+	s.remark("It is no real forecast: the network has more unknowns than months, and other weights that fit as well give other values.")
+	return s.forecastNextMonth(ctx)
+}
+
+func (s *Study) forecastNextMonth(ctx context.Context) (err error) {
+	if s.Forecast, err = forecast.Table(ctx, s.Data, forecast.Options{Horizon: 1, Compute: s.compute}); err != nil {
+		return err
+	}
+	next := s.Forecast.Forecast[0]
+	s.compare("month 77, from gnn forecast", "", fmt.Sprintf("%.2f (90%%: %.2f to %.2f)", next.Value, next.Lower, next.Upper))
+	if s.Forecast.Skill {
+		s.remark("gnn forecast inflation.csv --horizon 1 gives a real one, which beat the naive forecasts in a backtest.")
+	} else {
+		s.remark("gnn forecast inflation.csv --horizon 1 finds that no network clearly beats the naive forecasts, and uses the %s.", s.Forecast.Used)
+	}
 	return nil
 }
 

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"encoding/csv"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func parseCSV(t *testing.T, text string) [][]string {
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+func TestTrainPredictEvalInspect(t *testing.T) {
+	inSamples(t)
+	for method, header := range map[string]string{
+		"mlp":                  "prediction,p_setosa,p_versicolor,p_virginica",
+		"rbf":                  "prediction,p_setosa,p_versicolor,p_virginica",
+		"lvq":                  "prediction",
+		"som --target Species": "unit,cluster,distance,prediction",
+	} {
+		summary := succeedJSON[map[string]any](t, "train "+method+" iris.csv --validation 0 -o iris.gnn")
+		for _, key := range strings.Fields("method rows inputs epochs stop train_seconds train warnings") {
+			if summary[key] == nil {
+				t.Errorf("train %s gives no %s", method, key)
+			}
+		}
+		rows := parseCSV(t, succeed(t, "predict iris.gnn iris.csv"))
+		if strings.Join(rows[0], ",") != header || len(rows) != 151 {
+			t.Fatalf("%s predicts %d rows of %v", method, len(rows), rows[0])
+		}
+		right := 0.0
+		for i, actual := range parseCSV(t, contents(t, "iris.csv")) {
+			if rows[i][slices.Index(rows[0], "prediction")] == actual[4] {
+				right++
+			}
+		}
+		scores := succeedJSON[struct{ Rows, Accuracy float64 }](t, "eval iris.gnn iris.csv")
+		if scores.Rows != 150 || math.Abs(scores.Accuracy-right/150) > 1e-12 || scores.Accuracy < 0.9 {
+			t.Errorf("%s scores %+v, with %v right", method, scores, right)
+		}
+		if asJSON := succeedJSON[struct{ Predictions []map[string]any }](t, "predict iris.gnn iris.csv"); asJSON.Predictions[149]["prediction"] != "virginica" {
+			t.Errorf("%s predicts %v", method, asJSON.Predictions[149])
+		}
+		for flags, want := range map[string]string{"": "Petal.Width", "--json": `"preparation"`, "--graph dot": "digraph"} {
+			if !strings.Contains(succeed(t, "inspect iris.gnn "+flags), want) {
+				t.Errorf("inspect %s of %s lacks %s", flags, method, want)
+			}
+		}
+	}
+}
+
+func TestFlagsWorkOnEitherSideOfTheFile(t *testing.T) {
+	inSamples(t)
+	succeed(t, "train lvq --prototypes 5 --ignore Sepal.Width,Petal.Width -o before.gnn iris.csv")
+	succeed(t, "train lvq iris.csv --prototypes=5 --ignore Sepal.Width --ignore Petal.Width -o after.gnn")
+	if got := call(t, contents(t, "iris.csv"), "train lvq --prototypes 5 - --ignore sepal_width,petalwidth -o piped.gnn"); got.status != 0 {
+		t.Fatal(got.stderr)
+	}
+	want := predictionsOf(t, "before.gnn")
+	if contents(t, "before.gnn") != contents(t, "after.gnn") || predictionsOf(t, "piped.gnn") != want {
+		t.Error("the models differ")
+	}
+	if inputs := succeedJSON[struct{ Inputs []string }](t, "inspect after.gnn").Inputs; len(inputs) != 2 {
+		t.Errorf("the inputs are %v", inputs)
+	}
+}
+
+func predictionsOf(t *testing.T, model string) string {
+	return succeed(t, "predict "+model+" iris.csv")
+}
+
+func TestColumnNamesMayHoldCommas(t *testing.T) {
+	inSamples(t)
+	put(t, "commas.csv", strings.Replace(contents(t, "iris.csv"), "Sepal.Length", `"length,cm"`, 1))
+	if got := succeedJSON[struct{ Inputs []string }](t, "train lvq commas.csv --inputs length,cm,Petal.Width"); !slices.Equal(got.Inputs, []string{"length,cm", "Petal.Width"}) {
+		t.Errorf("the inputs are %q", got.Inputs)
+	}
+}
+
+func TestPrintedFlagsMakeTheSameModel(t *testing.T) {
+	inSamples(t)
+	for _, call := range []string{"mlp iris.csv", "rbf iris.csv", "lvq iris.csv", "som hdi.csv"} {
+		summary := succeedJSON[struct{ Flags []string }](t, "train "+call+" -o first.gnn")
+		succeed(t, "train "+call+" -o again.gnn "+strings.Join(summary.Flags, " "))
+		if data := " " + strings.Fields(call)[1]; succeed(t, "predict first.gnn"+data) != succeed(t, "predict again.gnn"+data) {
+			t.Errorf("%s: %v make another model", call, summary.Flags)
+		}
+	}
+}
+
+func TestModelGetsAFreeName(t *testing.T) {
+	inSamples(t)
+	for _, want := range []string{"iris.gnn", "iris-2.gnn"} {
+		if !strings.Contains(succeed(t, "train lvq iris.csv"), "as "+want) || !exists(want) {
+			t.Errorf("the model is not %s", want)
+		}
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	inSamples(t)
+	put(t, "odd.csv", strings.NewReplacer("setosa", "=1+1", "virginica", "\x1b[31mred", "Petal.Width", "\x1b]0;title\a").Replace(contents(t, "iris.csv")))
+	for _, line := range []string{"train mlp odd.csv -o odd.gnn", "eval odd.gnn odd.csv", "inspect odd.gnn", "predict odd.gnn odd.csv", "predict odd.gnn hdi.csv"} {
+		if got := call(t, "", line); strings.ContainsAny(got.stdout+got.stderr, "\x1b\a") || got.stdout+got.stderr == "" {
+			t.Errorf("gnn %s prints %+v", line, got)
+		}
+	}
+	if label := parseCSV(t, succeed(t, "predict odd.gnn odd.csv"))[1][0]; label != "'=1+1" {
+		t.Errorf("the label is %q", label)
+	}
+}
+
+func TestEveryCommandsHelpShowsAnExample(t *testing.T) {
+	lines := []string{"", "train mlp", "train som iris.csv"}
+	for _, command := range (&session{}).app().VisibleCommands() {
+		lines = append(lines, command.Name)
+	}
+	for _, line := range lines {
+		if !strings.Contains(succeed(t, line+" --help"), "Examples:") {
+			t.Errorf("gnn %s --help has no example", line)
+		}
+	}
+	if !strings.HasPrefix(succeed(t, "--version"), "gnn version ") {
+		t.Error("no version")
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	for words, want := range map[string]string{
+		"tr":                             "train",
+		"train r":                        "rbf",
+		"train mlp iris.csv --hid":       "--hidden",
+		"train mlp iris.csv --trainer l": "lm lbfgs",
+		"demo b":                         "backprop",
+		"predict ir":                     "",
+	} {
+		if got := strings.Join(strings.Fields(succeed(t, "__complete "+words)), " "); got != want {
+			t.Errorf("%q completes to %q, want %q", words, got, want)
+		}
+	}
+}

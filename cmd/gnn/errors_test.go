@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gnn/gnn/model"
+)
+
+func TestFailuresAreOneLineAndSaveNothing(t *testing.T) {
+	inSamples(t)
+	iris := contents(t, "iris.csv")
+	put(t, "stray.csv", strings.Replace(iris, "4.7,3.2", "4.7,wide", 1))
+	put(t, "empty.csv", "")
+	succeed(t, "train lvq iris.csv -o lvq.model")
+	put(t, "short.model", contents(t, "lvq.model")[:500])
+	for _, c := range []struct {
+		line   string
+		status int
+		says   string
+	}{
+		{"train mlp absent.csv", 1, "absent.csv"},
+		{"train mlp empty.csv", 1, "empty.csv"},
+		{"train mlp iris.csv --target Specis", 1, `"Species"`},
+		{"train mlp stray.csv", 1, `"wide"`},
+		{"train mlp iris.csv --trainer gd --lr 1e6 --activation logsig", 1, "Diverged at epoch"},
+		{"train mlp iris.csv -o iris.csv", 1, "is an input"},
+		{"train mlp iris.csv -o absent/iris.gnn", 1, "cannot write"},
+		{"train mlp iris.csv --trainer newton", 2, "one of gd"},
+		{"train mlp iris.csv --trainer lm --momentum 0.5", 2, "--momentum"},
+		{"train mlp iris.csv --scale 3", 2, "scal"},
+		{"train mlp iris.csv --validation 1.5", 2, "below 1"},
+		{"train mlp iris.csv --epoch 3", 2, "--epochs"},
+		{"train mlp iris.csv --epochs", 2, "epochs"},
+		{"train mlp iris.csv --grid 3x3", 2, "--grid"},
+		{"train mlp iris.csv hdi.csv", 2, "takes DATA"},
+		{"train cnn iris.csv", 2, "mlp, rbf, som, lvq"},
+		{"train", 2, "mlp, rbf, som, lvq"},
+		{"fit iris.csv", 2, "train"},
+		{"help fit", 2, "fit"},
+		{"demo cnn", 2, "backprop"},
+		{"predict lvq.model hdi.csv", 1, "Sepal.Length"},
+		{"predict lvq.model iris.csv -o lvq.model", 1, "is an input"},
+		{"predict iris.csv lvq.model", 1, "not a gnn model"},
+		{"eval short.model iris.csv", 1, "damaged"},
+	} {
+		got := call(t, "", c.line)
+		if got.status != c.status || got.stdout != "" || strings.Count(got.stderr, "\n") != 1 || !strings.Contains(got.stderr, c.says) {
+			t.Errorf("gnn %s: got %+v, want status %d and one line with %s", c.line, got, c.status, c.says)
+		}
+	}
+	if saved, _ := filepath.Glob("*gnn*"); saved != nil || contents(t, "iris.csv") != iris {
+		t.Errorf("files were written: %v", saved)
+	}
+}
+
+func TestFailedRunKeepsThePreviousFiles(t *testing.T) {
+	inSamples(t)
+	succeed(t, "train lvq iris.csv -o iris.gnn")
+	before := contents(t, "iris.gnn")
+	put(t, "answers.csv", "earlier")
+	trained := call(t, "", "train mlp iris.csv --trainer gd --lr 1e6 -o iris.gnn")
+	predicted := call(t, "", "predict iris.gnn hdi.csv -o answers.csv")
+	if trained.status != 1 || predicted.status != 1 || contents(t, "iris.gnn") != before || contents(t, "answers.csv") != "earlier" {
+		t.Errorf("got %+v and %+v", trained, predicted)
+	}
+}
+
+func TestInterruptSavesTheModelSoFar(t *testing.T) {
+	inSamples(t)
+	// The warning about Madiun shows that training is about to begin.
+	command := shell(t, "exec gnn train som hdi-as-published.csv --preset newsom --grid 3x1 --epochs 1000000000 -o map.gnn")
+	stderr, err := command.StderrPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := bufio.NewScanner(stderr)
+	lines.Scan()
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	lines.Scan()
+	_ = command.Wait()
+	if status := command.ProcessState.ExitCode(); status != exitInterrupted || !strings.Contains(lines.Text(), "saved as map.gnn") {
+		t.Fatalf("status %d: %s", status, lines.Text())
+	}
+	if m, err := model.Load("map.gnn"); err != nil || m.Training.Stop != "interrupted" {
+		t.Errorf("the model: %v", err)
+	}
+}

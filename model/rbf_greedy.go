@@ -43,6 +43,9 @@ func (f *rbfFit) selectGreedily(ctx context.Context) (trainers.Result, error) {
 	if err != nil {
 		return trainers.Result{}, err
 	}
+	if loop.Goal == nil || *loop.Goal == 0 {
+		greedy.Expected = loop.Epochs
+	}
 	result, err := loop.Run(ctx, greedy)
 	if err != nil || len(greedy.Chosen) == 0 {
 		return result, cmp.Or(err, ctx.Err())

@@ -1,11 +1,14 @@
 package trainers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -87,13 +90,29 @@ func (s RBFSolver) double() graph.Runtime {
 // A block of a layer's outputs has about this many cells, so that it stays in the cache.
 const responseCells = 1 << 17
 
-// evaluate sets dst to f of the rows of x.
+// A core is worth starting for this many cells of a layer's outputs.
+const cellsForACore = 1 << 18
+
+// evaluate sets dst to f of the rows of x. Much of the time goes on the first touch of dst's memory,
+// so each core takes a band of rows from start to finish.
 func (s RBFSolver) evaluate(ctx context.Context, dst graph.Matrix, f func(*graph.Builder, *graph.Node) *graph.Node, x graph.Matrix) error {
-	mapper, err := s.mapper(x, dst.Cols, f)
-	if err != nil {
-		return err
+	cores := min(cmp.Or(s.Runtime.Threads, math.MaxInt), runtime.GOMAXPROCS(0), x.Rows, 1+x.Rows*dst.Cols/cellsForACore)
+	if cores > 1 {
+		s.Runtime.Threads = 1
 	}
-	return mapInto(ctx, dst, mapper, x)
+	var group sync.WaitGroup
+	errs := make([]error, cores)
+	for core := range cores {
+		first, end := core*x.Rows/cores, (core+1)*x.Rows/cores
+		var mapper *graph.Mapper
+		if mapper, errs[core] = s.mapper(x, dst.Cols, f); errs[core] == nil {
+			group.Go(func() {
+				errs[core] = mapInto(ctx, linalg.Rows(dst, first, end-first), mapper, linalg.Rows(x, first, end-first))
+			})
+		}
+	}
+	group.Wait()
+	return cmp.Or(errs...)
 }
 
 // mapper compiles f, whose result has that many columns, for blocks of rows like those of x.

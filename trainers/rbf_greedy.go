@@ -16,7 +16,9 @@ import (
 
 const (
 	// A miss in the cache of inner products fetches those of this many of the best candidates.
-	greedyFetch = 24
+	greedyFetch = 8
+	// All of them at once take about as long as fetching them, a few at a time, for this share of the candidates.
+	greedyBreakEven = 1.0 / 14
 	// A squared norm that has been worn down to this share has lost too many digits, and is computed afresh.
 	greedyWorn = 1e-7
 	// A column with this share of its squared norm left lies in the span of those chosen.
@@ -30,8 +32,12 @@ const (
 //
 // Removing a direction from every column would take a pass over all the responses for each centre. Only inner
 // products are needed, so it updates those, and one pass fetches them for the several candidates that are likely
-// to come next. The columns themselves are brought up to date when the inner products have lost their precision.
+// to come next; for many centres, one symmetric product fetches them all. The columns themselves are brought up
+// to date when the inner products have lost their precision.
 type Greedy struct {
+	// Expected is the number of centres that will be asked for, if that is known. It only affects the speed.
+	Expected int
+
 	Chosen []int     // the candidates, in the order chosen
 	Losses []float64 // with no centre, with one, and so on
 
@@ -48,8 +54,9 @@ type Greedy struct {
 
 	// Since the last refresh:
 	pending  []int             // the choices
-	loads    [][]float64       // each row's part along each of their directions
+	loads    graph.Matrix      // for each, every row's part along its direction
 	products map[int][]float64 // some candidates' inner products with each row, as of that refresh
+	gram     graph.Matrix      // or else the upper triangle of them all
 
 	scores []float64 // −1 for a candidate that has nothing to offer
 	next   int
@@ -67,7 +74,7 @@ func (s RBFSolver) NewGreedy(ctx context.Context, net *layers.RBFNet, candidates
 	rows := candidates.Rows + s.T.Cols + 1
 	g := &Greedy{
 		net: net, candidates: candidates, cores: s.cores(), columns: linalg.New(rows, s.X.Rows),
-		energies: make([]float64, rows), scores: make([]float64, candidates.Rows),
+		loads: linalg.New(32, rows), scores: make([]float64, candidates.Rows),
 	}
 	// The kernel is symmetric, so units on the rows respond to a candidate as it would to them.
 	mirrored := net.Hidden.WithCentres(s.X)
@@ -78,12 +85,11 @@ func (s RBFSolver) NewGreedy(ctx context.Context, net *layers.RBFNet, candidates
 	if asNewrb && net.Tail != layers.NoTail {
 		linalg.Rows(g.columns, rows-1, 1).Fill(1)
 	}
-	g.measure()
-	g.original = slices.Clone(g.energies)
+	g.original = squaredNorms(g.columns)
 	if !asNewrb && net.Tail != layers.NoTail {
 		g.cores.Deflate(g.columns, linalg.Orthonormalise(tailRows(net.Tail, s.X)))
-		g.measure()
 	}
+	g.measure()
 	g.Losses = []float64{g.exactLoss()}
 	g.pick()
 	return g, nil
@@ -149,13 +155,13 @@ func (g *Greedy) worn(row int) bool  { return g.energies[row] < greedyWorn*g.fre
 
 // take removes a candidate's direction from the inner products: it is a step of a pivoted Cholesky factorisation.
 func (g *Greedy) take(j int) {
-	if g.products[j] == nil {
-		g.fetch(j)
+	earlier := linalg.Rows(g.loads, 0, len(g.pending))
+	if earlier.Rows == g.loads.Rows {
+		g.loads = stack(earlier, linalg.New(earlier.Rows, earlier.Cols))
 	}
-	load := g.products[j]
-	for _, earlier := range g.loads {
-		floats.AddScaled(load, -earlier[j], earlier)
-	}
+	load := linalg.Row(g.loads, earlier.Rows)
+	g.readProducts(j, load)
+	g.cores.AddAtB(linalg.Rows(g.loads, earlier.Rows, 1), -1, earlier.Block(0, j, earlier.Rows, 1), earlier)
 	floats.Scale(1/math.Sqrt(g.energies[j]), load)
 	for row, part := range load {
 		g.energies[row] -= part * part
@@ -163,7 +169,25 @@ func (g *Greedy) take(j int) {
 	for k, part := range load[len(g.scores):] {
 		floats.AddScaled(linalg.Row(g.overlaps, k), -part, load)
 	}
-	g.pending, g.loads = append(g.pending, j), append(g.loads, load)
+	g.pending = append(g.pending, j)
+}
+
+// readProducts copies a candidate's inner products, as of the last refresh, into dst.
+func (g *Greedy) readProducts(j int, dst []float64) {
+	if steps := max(g.Expected, 2*len(g.pending)); g.gram.Rows == 0 && float64(steps) >= greedyBreakEven*float64(len(g.scores)) {
+		g.gram = g.cores.RowProducts(g.columns)
+	}
+	if g.gram.Rows > 0 {
+		for row := range dst {
+			dst[row] = g.gram.At(min(row, j), max(row, j))
+		}
+		return
+	}
+	if g.products[j] == nil {
+		g.fetch(j)
+	}
+	copy(dst, g.products[j])
+	delete(g.products, j)
 }
 
 // fetch computes the inner products of a candidate, and of the best others that lack them.
@@ -192,16 +216,23 @@ func (g *Greedy) innerProducts(rows graph.Matrix) graph.Matrix {
 // refresh removes the pending directions from the columns themselves.
 func (g *Greedy) refresh() {
 	g.cores.Deflate(g.columns, linalg.Orthonormalise(gather(g.columns, g.pending)))
+	g.Expected = min(g.Expected-len(g.pending), len(g.pending)) // the next refresh will come about as soon
 	g.measure()
 }
 
 // measure computes the inner products from the columns.
 func (g *Greedy) measure() {
-	for row := range g.energies {
-		g.energies[row] = linalg.SumOfSquares(linalg.Rows(g.columns, row, 1))
-	}
+	g.energies = squaredNorms(g.columns)
 	g.overlaps, g.fresh = g.innerProducts(g.fitted()), slices.Clone(g.energies)
-	g.pending, g.loads, g.products = nil, nil, map[int][]float64{}
+	g.pending, g.products, g.gram = nil, map[int][]float64{}, graph.Matrix{}
+}
+
+func squaredNorms(m graph.Matrix) []float64 {
+	norms := make([]float64, m.Rows)
+	for row := range norms {
+		norms[row] = linalg.SumOfSquares(linalg.Rows(m, row, 1))
+	}
+	return norms
 }
 
 // biasShare returns the multiple of the bias's row that best fits what is left of a target.

@@ -173,7 +173,7 @@ func columnsOf(m *mat.Dense) (columns [][]float64) {
 	return columns
 }
 
-// The wide spread wears the inner products down, so that they have to be refreshed.
+// The wide spread wears the inner products down, so that they have to be refreshed, and fetches them all at once.
 func TestGreedyChoosesAsTheDefinitionDoes(t *testing.T) {
 	for _, spread := range []float64{0.7, 6} {
 		s, net := bumps(150, 3), rbfNet(layers.GaussianKernel, spread, layers.ConstantTail)
@@ -181,6 +181,7 @@ func TestGreedyChoosesAsTheDefinitionDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		greedy.Expected = int(spread) * 50
 		result, err := trainers.Loop{Epochs: 50}.Run(t.Context(), greedy)
 		everyRow := net.Hidden.WithCentres(s.X)
 		want := plainSelection(columnsOf(outputsOf(t, &everyRow, s.X)), columnsOf(gonumOf(s.T)), 50)

@@ -16,17 +16,28 @@ func (d Descent) ruleTrainer(ctx context.Context, o Objective, loop Loop) (Train
 		return searchTrainer(ctx, s, &blockedRule{Descent: d, steps: steps})
 	}
 	step, update := d.step(o)
+	var previous []*graph.Node
+	if d.Batch == o.X.Rows && (loop.Goal != nil || loop.Validate != nil) {
+		previous = keepPrevious(step)
+	}
 	rule, err := NewRule(d.Runtime, step, d.Shuffle)
 	if err != nil {
 		return nil, 0, err
 	}
 	rule.Before = update.pace(rule.Machine, steps)
-	if d.Batch == o.X.Rows {
-		start, err := rule.Epoch(ctx)
-		return &fullBatch{rule: rule, left: loop.Epochs, watched: loop.Goal != nil || loop.Validate != nil, flushed: true}, start, err
+	if d.Batch < o.X.Rows {
+		s := newSurface(o.sample(startingLossRows), d.Runtime, 0)
+		start, err := s.loss(ctx, s.read(nil))
+		return rule, start, err
 	}
-	s := newSurface(o.sample(startingLossRows), d.Runtime, 0)
-	start, err := s.loss(ctx, s.read(nil))
+	// A step finds the loss of the weights that it then replaces. So a full batch runs a step ahead, and gives out those.
+	start, err := rule.Epoch(ctx)
+	if previous == nil {
+		return &toTheLimit{rule, loop.Epochs}, start, err
+	}
+	for i, n := range previous {
+		rule.params[i].inside = rule.Machine.Matrix(n)
+	}
 	return rule, start, err
 }
 
@@ -56,30 +67,36 @@ func (d Descent) step(o Objective) (Step, updater) {
 	return step, d.addUpdates(b, step.Params, o.gradients(b, in, cost))
 }
 
-// fullBatch runs a rule one step ahead, because a step finds the loss of the weights that it then replaces.
-// It copies those out first whenever they could be the result.
-type fullBatch struct {
-	rule    *Rule
-	left    int  // epochs until the limit
-	watched bool // by a goal or by validation
-	flushed bool
+// keepPrevious returns nodes that hold each parameter as it was before the last step.
+func keepPrevious(step Step) (previous []*graph.Node) {
+	b := step.Builder
+	for i, p := range step.Params {
+		previous = append(previous, b.Input("previous "+p.Name, p.Matrix().Rows, p.Matrix().Cols))
+		b.Update(previous[i], b.Param(p))
+	}
+	return previous
 }
 
-func (f *fullBatch) Epoch(ctx context.Context) (float64, error) {
-	f.left--
-	if f.flushed = f.watched || f.left == 0; f.flushed {
-		if err := f.rule.Flush(); err != nil {
+// toTheLimit spares a small step the cost of keepPrevious, a tenth, when only the last epoch can be the result.
+type toTheLimit struct {
+	rule *Rule
+	left int // epochs
+}
+
+func (t *toTheLimit) Epoch(ctx context.Context) (float64, error) {
+	if t.left--; t.left == 0 {
+		if err := t.rule.Flush(); err != nil {
 			return 0, err
 		}
 	}
-	return f.rule.Epoch(ctx)
+	return t.rule.Epoch(ctx)
 }
 
-func (f *fullBatch) Flush() error {
-	if f.flushed {
+func (t *toTheLimit) Flush() error {
+	if t.left == 0 {
 		return nil
 	}
-	return f.rule.Flush()
+	return t.rule.Flush()
 }
 
 // blockedRule is a full-batch rule for more rows than one graph should hold: the gradient is summed over blocks of

@@ -19,11 +19,11 @@ func Forecast(r *forecast.Result) []Section {
 }
 
 func forecastSeries(r *forecast.Result) (s Section) {
-	seasons := "no seasons"
-	if r.Period > 1 {
+	seasons := "no clear seasons"
+	if r.Seasonal {
 		seasons = fmt.Sprintf("a period of %d", r.Period)
 	}
-	s.Say("%s from %s to %s: %s of %s, with %s.", r.Target, r.History[0].Time, r.History[len(r.History)-1].Time, Count(len(r.History), "step"), r.Step, seasons)
+	s.Say("%s from %s to %s in %d steps of %s, with %s.", r.Target, r.History[0].Time, r.History[len(r.History)-1].Time, len(r.History), r.Step, seasons)
 	return s
 }
 
@@ -63,7 +63,11 @@ func forecastMembers(r *forecast.Result) Section {
 	s.Say("An average of linear fits to %s.", of)
 	networks := 0.0
 	for _, m := range r.Members {
-		s.Add(m.Recipe, ranges(m.Lags), strconv.FormatFloat(m.Weight, 'f', 2, 64))
+		lags := ranges(m.Lags)
+		if m.Smoothed {
+			lags = "all, smoothed"
+		}
+		s.Add(m.Recipe, lags, strconv.FormatFloat(m.Weight, 'f', 2, 64))
 		networks += m.Networks
 	}
 	if networks > 0 {

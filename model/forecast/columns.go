@@ -17,7 +17,12 @@ var (
 	monthName   = regexp.MustCompile(`(?i)^(months?|mon?|bulan|monat|mois|m[eê]s|mese|maand)$`)
 	quarterName = regexp.MustCompile(`(?i)^(quarter|qtr|q|triwulan|kuartal|quartal|trimestre)$`)
 	dayName     = regexp.MustCompile(`(?i)^(day|hari|tag|jour|d[ií]a|giorno|dag)$`)
-	timeName    = regexp.MustCompile(`(?i)^(t|time|timestamp|datetime|date|period|week|hour|step|index|tanggal|datum|fecha)$`)
+	weekName    = regexp.MustCompile(`(?i)^(week|wk|minggu|woche|semaine|semana)$`)
+	hourName    = regexp.MustCompile(`(?i)^(hour|hr|jam|stunde|heure|hora)$`)
+	timeName    = regexp.MustCompile(`(?i)^(t|time|timestamp|datetime|date|period|step|index|tanggal|datum|fecha)$`)
+
+	timeNames = []*regexp.Regexp{timeName, monthName, quarterName, weekName, dayName, hourName}
+	clockText = regexp.MustCompile(`^\d\d?:\d\d`)
 )
 
 // chooseColumns returns the values and their times. Times that only count the rows have no name.
@@ -88,24 +93,26 @@ func timeColumns(t *table.Table, names []string, target *table.Column) (parts []
 func guessTime(t *table.Table, target *table.Column) []*table.Column {
 	others := slices.DeleteFunc(slices.Clone(t.Columns), func(c *table.Column) bool { return c == target })
 	if i := slices.IndexFunc(others, func(c *table.Column) bool { return c.Kind == table.Date }); i >= 0 {
-		return others[i : i+1]
+		return withTimeOfDay(others[i], others)
 	}
-	if target == nil && len(others) < 2 || len(others) == 0 {
+	if only := lastNumbers(t, nil); len(others) == 0 || target == nil && lastNumbers(t, []*table.Column{only}) == nil {
 		return nil
 	}
 	var date []*table.Column
-	for _, names := range [][]*regexp.Regexp{{yearName}, {monthName, quarterName}, {dayName}} {
+	for _, names := range [][]*regexp.Regexp{{yearName}, {monthName, quarterName, weekName}, {dayName}} {
 		part := named(others, names...)
 		if part == nil {
 			break
 		}
-		date = append(date, part)
+		if date = append(date, part); !startsAgain(joinTimes(date, t.Rows())) {
+			break
+		}
 	}
 	if len(date) > 0 {
 		return date
 	}
 	// Months or hours that start again name no time by themselves, and a counter beside them is better.
-	for _, c := range []*table.Column{named(others, timeName, monthName, quarterName, dayName), others[0]} {
+	for _, c := range []*table.Column{named(others, timeNames...), others[0]} {
 		if c != nil && c.Kind == table.Number && (counts(c) || isTimeName(c.Name) && !startsAgain(c)) {
 			return []*table.Column{c}
 		}
@@ -114,7 +121,18 @@ func guessTime(t *table.Table, target *table.Column) []*table.Column {
 }
 
 func isTimeName(name string) bool {
-	return timeName.MatchString(name) || monthName.MatchString(name) || quarterName.MatchString(name) || dayName.MatchString(name)
+	return slices.ContainsFunc(timeNames, func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) })
+}
+
+// withTimeOfDay adds the column of clock times or hours, if there is one and the dates repeat.
+func withTimeOfDay(dates *table.Column, others []*table.Column) []*table.Column {
+	i := slices.IndexFunc(others, func(c *table.Column) bool {
+		return c.Len() > 0 && clockText.MatchString(c.Text(0)) || hourName.MatchString(c.Name)
+	})
+	if i < 0 || !startsAgain(dates) {
+		return []*table.Column{dates}
+	}
+	return []*table.Column{dates, others[i]}
 }
 
 func named(columns []*table.Column, names ...*regexp.Regexp) *table.Column {
@@ -141,11 +159,11 @@ func counts(c *table.Column) bool {
 	return 10*regular >= 7*len(changes)
 }
 
-// startsAgain reports whether over a fifth of a column's numbers repeat earlier ones.
+// startsAgain reports whether over a fifth of a column's times are blank or repeat earlier ones.
 func startsAgain(c *table.Column) bool {
 	values := slices.DeleteFunc(c.Floats(), math.IsNaN)
 	slices.Sort(values)
-	return 5*len(slices.Compact(values)) < 4*len(values)
+	return 5*len(slices.Compact(values)) < 4*c.Len()
 }
 
 // joinTimes makes one column of the times.
@@ -180,10 +198,16 @@ func joinDate(year string, parts []*table.Column, row int) string {
 	date := year
 	for _, part := range parts {
 		switch text := part.Text(row); {
+		case clockText.MatchString(text):
+			date += " " + text
 		case part.Kind != table.Number:
 			date += "-" + text
 		case quarterName.MatchString(part.Name):
 			date += "-Q" + text
+		case weekName.MatchString(part.Name):
+			date += fmt.Sprintf("-W%02.0f", part.Float(row))
+		case hourName.MatchString(part.Name):
+			date += fmt.Sprintf(" %02.0f:00", part.Float(row))
 		default:
 			date += fmt.Sprintf("-%02.0f", part.Float(row))
 		}

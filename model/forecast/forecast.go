@@ -48,7 +48,9 @@ type Result struct {
 	Target string `json:"target"`
 	Time   string `json:"time"`   // the column's name; "" if the times only count the rows
 	Step   string `json:"step"`   // such as "1 month"
-	Period int    `json:"period"` // the steps in a season's cycle; 1 if there is none
+	Period int    `json:"period"` // the steps in a cycle of seasons; 1 if there is none
+	// Seasonal says that the period shows in the values, or was given. If not, it is only the calendar's.
+	Seasonal bool `json:"seasonal"`
 
 	// Used names what made the forecast: [Networks] if they showed skill, or else the best baseline.
 	Used      Forecaster `json:"used"`
@@ -157,7 +159,8 @@ func Values(ctx context.Context, values []float64, o Options) (*Result, error) {
 type job struct {
 	*series
 	Options
-	period int // of the seasonal baseline
+	period   int // of the seasonal baseline
+	seasonal bool
 }
 
 func newJob(s *series, o Options) (*job, error) {
@@ -171,7 +174,7 @@ func newJob(s *series, o Options) (*job, error) {
 	}
 	j.period = 1
 	if periods := j.periods(carryForward(s.values)); len(periods) > 0 {
-		j.period = periods[0]
+		j.period, j.seasonal = periods[0], true
 	} else if calendar := s.axis.periods; j.Period == 0 && len(calendar) > 0 && calendar[0] < n/2 {
 		j.period = calendar[0]
 	}

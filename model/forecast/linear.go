@@ -78,25 +78,18 @@ func fitSmoothing(w []float64, rows []int, period int) line {
 
 const (
 	mostRecentLags = 26
+	rowsPerLag     = 8
 	ridge          = 1e-9 // for each row: only enough to settle lags that repeat one another
 )
 
 // fitLags fits w at the rows, which start at step first or later. Unless it is given lags, it takes the
-// latest few and those around one and two periods back, as many of each as Akaike's corrected criterion favours.
+// latest few and those whole periods back, as many of each as Akaike's corrected criterion favours.
 func fitLags(w []float64, rows []int, first, period int, lags []int) line {
 	best := line{deviation: 1}
 	recent, seasonalSets := lags, [][]int{nil}
 	if lags == nil {
-		recent = upTo(min(mostRecentLags, len(rows)/8))
-		if period > 1 && len(rows) >= 2*period {
-			seasonalSets = append(seasonalSets, []int{period}, []int{period, period + 1})
-		}
-		if period > 1 && len(rows) >= 4*period {
-			seasonalSets = append(seasonalSets, []int{period, 2 * period}, []int{period, period + 1, 2 * period, 2*period + 1})
-		}
-		if period > 1 && len(rows) >= 6*period {
-			seasonalSets = append(seasonalSets, []int{period, 2 * period, 3 * period}, []int{period, period + 1, 2 * period, 2*period + 1, 3 * period, 3*period + 1})
-		}
+		recent = upTo(min(mostRecentLags, len(rows)/rowsPerLag))
+		seasonalSets = seasonalLags(period, len(rows))
 	}
 	// Leave out the rows whose recent lags lie before the start, but no more than half.
 	skipped, _ := slices.BinarySearch(rows, first+filter{lags: recent}.depth())
@@ -117,6 +110,18 @@ func fitLags(w []float64, rows []int, first, period int, lags []int) line {
 	}
 	best.lagged.damp()
 	return best
+}
+
+// seasonalLags lists the choices of lags whole periods back, with and without the step before each.
+func seasonalLags(period, rows int) [][]int {
+	const mostPeriods = 3
+	sets := [][]int{nil}
+	var whole, both []int
+	for lag := period; period > 1 && lag <= min(mostPeriods*period, rows/2); lag += period {
+		whole, both = append(whole, lag), append(both, lag, lag+1)
+		sets = append(sets, slices.Clone(whole), slices.Clone(both))
+	}
+	return sets
 }
 
 // damp pulls the roots of an explosive fit inside the unit circle.

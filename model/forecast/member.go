@@ -44,7 +44,7 @@ func newMember(v *view, r recipe) *member {
 }
 
 // standardise finds the steps whose change is known, and their mean and deviation.
-// A mean change is a trend, which goes on for ever, so it is shrunk by its own uncertainty.
+// A mean change is a trend, which goes on for ever, so it is shrunk, to nothing if it is under √2 standard errors.
 func (m *member) standardise() {
 	z := m.adjusted(m.past)
 	var changes []float64

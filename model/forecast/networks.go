@@ -15,6 +15,7 @@ import (
 const (
 	leastNetworkRows = 20
 	mostNetworkRows  = 1000
+	leastNetworkLags = 2
 	mostNetworkLags  = 8
 	restarts         = 3
 )
@@ -73,7 +74,7 @@ func networkLags(m *member) []int {
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Compare(math.Abs(m.line.lagged.weights[b-1]), math.Abs(m.line.lagged.weights[a-1]))
 	})
-	lags := upTo(2)
+	lags := upTo(leastNetworkLags)
 	for _, i := range order {
 		if lag := m.line.lagged.lags[i-1]; len(lags) < mostNetworkLags && !slices.Contains(lags, lag) {
 			lags = append(lags, lag)

@@ -20,7 +20,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{
-		Target: j.name, Time: j.timeName, Step: j.axis.step, Period: j.period,
+		Target: j.name, Time: j.timeName, Step: j.axis.step, Period: j.period, Seasonal: j.seasonal,
 		Method: j.Method, Transform: string(final.transform), Members: final.describe(weights),
 		Backtest: Backtest{Origins: len(b.origins), From: j.label(b.origins[0]), Horizon: b.horizon()},
 		Notes:    append([]string{}, j.notes...), Warnings: append([]string{}, j.warnings...),
@@ -65,12 +65,9 @@ func (j *job) points(values, halfWidths []float64, f transform) []Point {
 	floor := j.floor()
 	points := make([]Point, len(values))
 	for step, value := range values {
-		if f != untransformed {
-			value = max(value, 0)
-		}
-		centre := f.apply(max(value, math.SmallestNonzeroFloat64))
-		if f == untransformed {
-			centre = value
+		centre := value
+		if f != untransformed { // a member's forecast is never negative then, but may have underflowed
+			centre = f.apply(max(value, math.SmallestNonzeroFloat64))
 		}
 		lower, upper := min(value, f.undo(centre-halfWidths[step])), max(value, f.undo(centre+halfWidths[step]))
 		points[step] = Point{j.label(len(j.values) + step), max(value, floor), max(lower, floor), max(upper, floor)}

@@ -38,7 +38,7 @@ func (f transform) applyAll(values []float64) []float64 {
 func (f transform) undo(z float64) float64 {
 	switch f {
 	case squareRoot:
-		return max(z, 0) * z
+		return max(z, 0) * max(z, 0)
 	case logarithm:
 		return min(math.Exp(z), largestValue*1e10)
 	}
@@ -59,15 +59,10 @@ func (f transform) slope(y float64) float64 {
 // chooseTransform returns the transform under which a linear fit makes the past likeliest. It must win by a margin.
 func chooseTransform(past []float64, periods []int) transform {
 	const margin, mostZeros = 2, 0.1
-	past = latest(past, linearRows)
-	past = past[max(0, slices.IndexFunc(past, isKnown)):]
 	known := slices.DeleteFunc(slices.Clone(past), math.IsNaN)
 	positive := slices.DeleteFunc(slices.Clone(known), func(y float64) bool { return y <= 0 })
 	if len(known) < 2*MinValues || slices.Min(known) < 0 || float64(len(positive)) < (1-mostZeros)*float64(len(known)) {
 		return untransformed
-	}
-	if len(periods) > 0 && 2*slices.Max(periods) > len(past) {
-		periods = nil
 	}
 	least := slices.Min(positive)
 	likelihood := func(f transform) float64 {

@@ -17,6 +17,9 @@ import (
 // Each recipe gives two candidates: 2i is its linear fit alone, and 2i+1 has the networks too.
 var candidates = 2 * len(recipes)
 
+// So many recipes get networks in each round.
+const withNetworks = 2
+
 // round is one fit of every recipe, and its forecasts from some origins.
 type round struct {
 	*view
@@ -37,7 +40,7 @@ func (j *job) fitRound(ctx context.Context, origins []int, horizon int, weights 
 	for rank, i := range r.ranking(weights) {
 		group.Go(func() (err error) {
 			m := newMember(r.view, recipes[i])
-			if rank < 2 && j.Method != "linear" {
+			if rank < withNetworks && j.Method != "linear" {
 				random := model.Options{Seed: j.Seed}.Random(fmt.Sprint("forecast ", len(past), i))
 				if m.networks, err = j.fitNetworks(ctx, m, random); err != nil {
 					return err

@@ -25,7 +25,7 @@ const (
 	MaxHorizon = 10_000
 	MaxLags    = 100
 
-	largestValue = 1e100 // its square must not overflow
+	largestValue = 1e100 // and its inverse the least: their squares must fit in a float64
 )
 
 // Options say what to forecast and how. The zero value chooses everything from the table.

@@ -201,11 +201,11 @@ func TestOddSeriesGiveFiniteOrderedForecasts(t *testing.T) {
 		"constant":  func([]float64, int, float64) float64 { return 0.1 },
 		"see-saw":   func(_ []float64, t int, _ float64) float64 { return float64(t % 2) },
 		"doubling":  func(_ []float64, t int, _ float64) float64 { return math.Exp2(float64(t)) },
-		"halving":   func(_ []float64, t int, _ float64) float64 { return math.Exp2(float64(-t)) },
+		"halving":   func(_ []float64, t int, _ float64) float64 { return math.Exp2(float64(400 - 10*t)) },
 		"rare":      func(_ []float64, _ int, shock float64) float64 { return max(0, math.Floor(shock)) },
 		"wild":      func(_ []float64, _ int, shock float64) float64 { return math.Exp(20 * shock) },
 		"far off":   func(_ []float64, _ int, shock float64) float64 { return 1e15 + shock },
-		"tiny":      func(_ []float64, _ int, shock float64) float64 { return 1e-200 * shock },
+		"tiny":      func(_ []float64, _ int, shock float64) float64 { return 1e-90 * shock },
 		"late jump": func(_ []float64, t int, _ float64) float64 { return 1e9 * float64(t/95) },
 	} {
 		for _, n := range []int{6, 7, 13, 60} {

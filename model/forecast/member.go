@@ -63,10 +63,12 @@ func (m *member) standardise() {
 	switch m.mean = mean; {
 	case m.change && m.seasons == differenced:
 		m.mean = 0
-	case m.base.depth() > 0 && mean != 0:
+	case m.base.depth() > 0 && mean*mean > 0:
 		m.mean *= max(0, 1-2*uncertainty(changes, variance)/(mean*mean))
 	}
-	m.scale = max(math.Sqrt(variance), 1e-9*math.Abs(mean), 1e-150)
+	if scale := max(math.Sqrt(variance), 1e-9*math.Abs(mean)); scale > 1e-20/largestValue {
+		m.scale = scale
+	}
 }
 
 // uncertainty returns the variance of the mean of values, allowing for each one's likeness to the next.

@@ -17,7 +17,7 @@ const (
 	mostNetworkRows  = 1000
 	leastNetworkLags = 2
 	mostNetworkLags  = 8
-	restarts         = 3
+	exactFit         = 1e-3 // a linear fit whose errors deviate less leaves nothing to learn
 )
 
 // networks learn, from lagged values, the errors of a member's linear fit. Their outputs are bounded,
@@ -26,45 +26,50 @@ type networks struct {
 	runtime graph.Runtime
 	lags    []int
 	layers  []layers.Layer
-	shares  []float64 // of each layer's output in the sum
+	scale   float64 // turns the sum of the layers' outputs into an error of the linear fit
 }
 
-// fitNetworks returns nil if there are too few rows to learn from, or no errors left.
+// fitNetworks returns nil if there are too few rows to learn from, or nothing to learn.
 func (j *job) fitNetworks(ctx context.Context, m *member, random *rand.Rand) (*networks, error) {
-	const exact = 1e-3
 	n := &networks{runtime: graph.Runtime{Tape: j.Engine == "tape", Threads: 1}, lags: j.Lags}
 	if n.lags == nil {
 		n.lags = networkLags(m)
 	}
 	rows := latest(m.rows[min(len(n.lags), len(m.rows)):], mostNetworkRows)
-	if len(rows) < leastNetworkRows || m.line.deviation < exact {
+	if len(rows) < leastNetworkRows || m.line.deviation < exactFit {
 		return nil, nil
 	}
-	x, errors := graph.NewMatrix(n.runtime.Dtype(), len(rows), len(n.lags)), graph.NewMatrix(n.runtime.Dtype(), len(rows), 1)
+	x, misses := graph.NewMatrix(n.runtime.Dtype(), len(rows), len(n.lags)), graph.NewMatrix(n.runtime.Dtype(), len(rows), 1)
 	past := m.track(m.past)
 	for i, t := range rows {
 		n.writeLags(x, i, past.w, t)
-		errors.Set(i, 0, past.e[t]/m.line.deviation)
+		misses.Set(i, 0, past.e[t]/m.line.deviation)
 	}
-	share := m.line.deviation
-	if j.Method == "both" {
-		share /= 2
-	}
-	if j.Method != "mlp" {
-		net, err := fitRBF(ctx, n.runtime, x, errors, random)
+	fits := learners[j.Method]
+	n.scale = m.line.deviation / float64(len(fits))
+	for _, fit := range fits {
+		layer, err := fit(ctx, n.runtime, x, misses, random)
 		if err != nil {
 			return nil, err
 		}
-		n.layers, n.shares = append(n.layers, net), append(n.shares, share)
-	}
-	for i := 0; i < restarts && j.Method != "rbf"; i++ {
-		net, err := fitMLP(ctx, n.runtime, x, errors, random)
-		if err != nil {
-			return nil, err
+		if layer != nil {
+			n.layers = append(n.layers, layer)
 		}
-		n.layers, n.shares = append(n.layers, net), append(n.shares, share/restarts)
 	}
-	return n, ctx.Err()
+	if n.layers == nil {
+		return nil, nil
+	}
+	return n, nil
+}
+
+// learner fits a network to the targets t, or returns nil if it finds nothing in them.
+type learner func(ctx context.Context, runtime graph.Runtime, x, t graph.Matrix, random *rand.Rand) (layers.Layer, error)
+
+// learners lists the networks that each method averages. Each starts from other random centres or weights.
+var learners = map[string][]learner{
+	"both": {fitRBF, fitMLP, fitMLP},
+	"rbf":  {fitRBF, fitRBF},
+	"mlp":  {fitMLP, fitMLP, fitMLP},
 }
 
 // networkLags are the latest few, which a straight line may have no use for though a curve has,
@@ -84,14 +89,19 @@ func networkLags(m *member) []int {
 	return lags
 }
 
-// fitRBF centres Gaussian units on some of the rows. Their width and ridge have the lowest leave-one-out error.
+// fitRBF centres Gaussian units on some of the rows. Their width and ridge have the lowest leave-one-out error,
+// which must be clearly below that of no network.
 func fitRBF(ctx context.Context, runtime graph.Runtime, x, t graph.Matrix, random *rand.Rand) (layers.Layer, error) {
-	const units = 32
+	const units, leastGain = 32, 0.9
+	targets := make([]float64, t.Rows)
+	for i := range targets {
+		targets[i] = t.At(i, 0)
+	}
 	solver := trainers.RBFSolver{Runtime: runtime, X: x, T: t}
 	centres, _ := solver.Sample(units, random).Distinct()
 	net := &layers.RBFNet{Hidden: layers.RBF{Kernel: layers.GaussianKernel}.WithCentres(centres.X), Tail: layers.ConstantTail}
 	tuning, err := solver.Tune(ctx, *net, nil)
-	if err != nil {
+	if err != nil || !(tuning.Loss < leastGain*meanSquare(targets)) {
 		return nil, err
 	}
 	net.Hidden.Spread = tuning.Spread
@@ -130,10 +140,11 @@ func (n *networks) predictor(tracks []track) (func(t int) (graph.Matrix, error),
 	}
 	b := n.runtime.Builder()
 	x := b.Input("lags", count, len(n.lags))
-	sum := b.Scale(n.shares[0], n.layers[0].Apply(b, x))
-	for i := 1; i < len(n.layers); i++ {
-		sum = b.Add(sum, b.Scale(n.shares[i], n.layers[i].Apply(b, x)))
+	sum := n.layers[0].Apply(b, x)
+	for _, layer := range n.layers[1:] {
+		sum = b.Add(sum, layer.Apply(b, x))
 	}
+	sum = b.Scale(n.scale, sum)
 	machine, err := n.runtime.Machine(b, sum)
 	return func(t int) (graph.Matrix, error) {
 		inputs := machine.Matrix(x)

@@ -51,18 +51,30 @@ func readSeries(t *table.Table, o Options) (*series, error) {
 	if len(known) < MinValues {
 		return nil, fmt.Errorf("%s has %d values, and a forecast needs at least %d", target.Name, len(known), MinValues)
 	}
+	if err := checkSize(target, known); err != nil {
+		return nil, err
+	}
 	if s.axis, err = newAxis(t, clock, rows); err != nil {
 		return nil, err
 	}
 	return s, s.place(target, clock, rows, len(known))
 }
 
+func checkSize(target *table.Column, rows []int) error {
+	largest := 0.0
+	for _, row := range rows {
+		largest = max(largest, math.Abs(target.Float(row)))
+	}
+	if largest > largestValue || largest > 0 && largest < 1/largestValue {
+		return fmt.Errorf("%s reaches %g, and a forecast takes sizes from %g to %g: change its units", target.Name, largest, 1/largestValue, largestValue)
+	}
+	return nil
+}
+
 // inOrder lists the rows that have a time, oldest first.
 func (s *series) inOrder(t *table.Table, target, clock *table.Column) (rows []int, err error) {
 	for row := range t.Rows() {
-		switch value := target.Float(row); {
-		case math.Abs(value) > largestValue:
-			return nil, fmt.Errorf("line %d: %s is %g, and a forecast takes values up to %g: use larger units", t.Line(row), target.Name, value, largestValue)
+		switch {
 		case !clock.Missing(row):
 			rows = append(rows, row)
 		case !target.Missing(row):

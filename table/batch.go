@@ -77,7 +77,7 @@ func (p *parser) parse(block delimited.Block) *batch {
 	}
 	*scratch = grid
 	for j := 0; j < width && b.rows > 0; j++ {
-		b.chunks = append(b.chunks, cells.Pack(grid[j:], width, lexicons[j].Take()))
+		b.chunks = append(b.chunks, cells.Pack(grid[j:], width, lexicons[j].Words()))
 	}
 	return b
 }

@@ -59,7 +59,7 @@ func Texts(name string, values []string) *Column {
 		}
 		packed[i] = cell
 	}
-	c := newColumn(name, Text, cells.Pack(packed, 1, lexicon.Take()))
+	c := newColumn(name, Text, cells.Pack(packed, 1, lexicon.Words()))
 	if c.mostlyDates() {
 		c.become(Date, new(spell.UnknownOrder))
 	}

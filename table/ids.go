@@ -23,7 +23,7 @@ func (c *Column) whyID() string {
 		return ""
 	}
 	// A name that comes twice does not make categories of the rest.
-	switch allowed := c.Len() / 10; c.repeats(allowed) {
+	switch allowed := min(c.Len(), comparedRows) / 10; c.repeats(allowed) {
 	case 0:
 		return "its values all differ"
 	case allowed + 1:
@@ -32,6 +32,9 @@ func (c *Column) whyID() string {
 		return "nearly all its values differ"
 	}
 }
+
+// A column whose values differ in this many rows could not be categories anyway, and remembering more would take much memory.
+const comparedRows = 100_000
 
 // rankAsInput orders IDs by how much a model could learn from them, the most first.
 func (c *Column) rankAsInput() int {
@@ -66,7 +69,7 @@ func (c *Column) zeroPadded() bool {
 // repeats counts the rows whose text came before, and gives up at allowed+1. So does a column that is mostly blank.
 func (c *Column) repeats(allowed int) int {
 	seen, repeats := map[string]struct{}{}, 0
-	for row := 0; row < c.Len() && repeats <= allowed; row++ {
+	for row := 0; row < min(c.Len(), comparedRows) && repeats <= allowed; row++ {
 		if !c.Missing(row) {
 			before := len(seen)
 			seen[c.Text(row)] = struct{}{}

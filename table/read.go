@@ -57,7 +57,7 @@ func Read(in io.Reader, name string, o Options) (*Table, error) {
 	}
 	defer r.text.Close()
 	d := r.newDraft()
-	unchecked := 0
+	unchecked := memoryStep
 	for b := range r.batches(cores(o.Threads)) {
 		if err := r.add(d, b); err != nil {
 			return nil, describe(name, err)
@@ -65,7 +65,7 @@ func Read(in io.Reader, name string, o Options) (*Table, error) {
 		for i := range b.chunks {
 			unchecked += b.chunks[i].Bytes()
 		}
-		if unchecked > memoryStep {
+		if unchecked > memoryStep && !b.last {
 			if unchecked = 0; memory.Check(4*memoryStep, "", "") != nil {
 				return nil, fmt.Errorf("%s does not fit in memory, which ran out after %d rows: use fewer rows or columns", Printable(name), d.Rows())
 			}

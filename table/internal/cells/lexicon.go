@@ -1,6 +1,9 @@
 package cells
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Past this many words in one chunk they are names and not categories, and looking for repeats is wasted work.
 const maxIndexed = 1024
@@ -37,10 +40,5 @@ func (l *Lexicon) Add(w Word) Cell {
 	return cell
 }
 
-// Take returns the words and empties the lexicon.
-func (l *Lexicon) Take() []Word {
-	words := l.words
-	l.words = nil
-	clear(l.index)
-	return words
-}
+// Words returns the words, in a slice with no room to spare.
+func (l *Lexicon) Words() []Word { return slices.Clone(l.words) }

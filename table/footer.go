@@ -16,8 +16,9 @@ const (
 
 var (
 	notePattern = regexp.MustCompile(`(?i)^(?:[*#©†]|` + "```" + `|\(?\d\) |(?:data )?(?:sources?|notes?|footnotes?|sumber|catatan|keterangan|quellen?|fuente|fonte|bron|notas?)(?:$|[\s:.]))`)
-	totalsLabel = regexp.MustCompile(`(?i)^(?:(?:grand |sub)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|somme|suma|jumlah|итого|всего|合计|合計` +
-		`|mean|average|avg|median|rata-rata|mittelwert|moyenne|promedio|std|stdev|sd|min|max)(?:$|[\s:.(])`)
+
+	totalsWords = `(?:grand |sub)?totals?|summe|gesamt|insgesamt|totaal|totale|somme|jumlah|итого|всего|合计|合計|mean|median|rata-rata|mittelwert|moyenne|promedio`
+	totalsLabel = regexp.MustCompile(`(?i)^(?:(` + totalsWords + `)|(average|avg)|suma?|std|stdev|sd|min|max)(?:$|[\s:.(])`)
 )
 
 // footer examines the rows at the end of a draft.
@@ -135,20 +136,18 @@ func (f *footer) isTotal(r lastRow) bool {
 	if r.values == 0 || r.words > 1 || r.words == 1 && f.valued[r.first] {
 		return false
 	}
-	if !totalsLabel.MatchString(r.texts[0]) {
+	label := totalsLabel.FindStringSubmatch(r.texts[0])
+	if label == nil {
 		return f.whole && f.sumsRowsAbove(r)
 	}
-	for row := range r.index { // "Average" may be a grade, and "Max" a name
+	for row := range r.index {
 		if c.Text(row) == r.texts[0] {
 			return false
 		}
 	}
-	return r.foreign || !f.mayBeName(r) || f.whole && f.summarises(r)
+	// "Average" may be a grade, though not among names, and "Max" may be a name.
+	return r.foreign || label[1] != "" || label[2] != "" && c.repeats(0) == 0 || f.whole && f.summarises(r)
 }
-
-var unmistakableTotal = regexp.MustCompile(`(?i)^(?:(?:grand |sub)?total|jumlah|gesamt|insgesamt|summe|totaal|итого|всего|合)`)
-
-func (f *footer) mayBeName(r lastRow) bool { return !unmistakableTotal.MatchString(r.texts[0]) }
 
 // summarises reports whether half a row's numbers are the sum or the mean of those above, or a row of totals comes just before.
 func (f *footer) summarises(r lastRow) bool {

@@ -54,11 +54,19 @@ func (r *reader) notes() []string {
 	passed := r.passedOver()
 	add(len(passed) > 0, "skipped %s", strings.Join(passed, ", "))
 	add(r.skipped.short.n > 0, "took the cells that are lacking at the end of %s for missing values", &r.skipped.short)
-	add(r.layout.Names == nil && r.options.Header == "", "found no header, so the columns go by position: --header yes takes line %d for one", r.layout.DataLine)
+	add(r.layout.Names == nil && r.options.Header == "", "found no header, and took the columns for %s: --header yes takes line %d for one", r.fieldNames(), r.layout.DataLine)
 	add(r.layout.Numbered, "took a row of numbers for the header: --header no takes it for data")
 	add(len(r.skipped.renamed) > 0, "renamed columns whose names came twice: %s", list(r.skipped.renamed))
 	add(r.decimals.assumed != "", "took the point in %s for a decimal mark: --decimal comma takes it for thousands", quote(r.decimals.assumed))
 	return notes
+}
+
+func (r *reader) fieldNames() string {
+	names := make([]string, len(r.fields))
+	for i, f := range r.fields {
+		names[i] = f.name
+	}
+	return list(names)
 }
 
 func (r *reader) passedOver() []string {

@@ -132,6 +132,7 @@ func TestRespellingsGiveTheSameTable(t *testing.T) {
 		"notes":              {plainText + ",,\nProvisional,,\nSubject to change,,\n", "line 7"},
 		"totals":             {plainText + "Total,8,65\n\n* rounded\n", `line 5 ("Total 8 65")`},
 		"means":              {plainText + "Mean,2.667,21.667\nSD,1.26,10.4\n", "line 6"},
+		"average":            {plainText + "Average,2.7,21.7\n", "line 5"},
 		"remark":             {"name,x,y,\nAnn,1.5,10,\nBob,2.5,30,check\nCy,4,25,\n", "1 unnamed column"},
 	} {
 		got, err := table.Read(strings.NewReader(c.text), "t.csv", table.Options{})

@@ -22,6 +22,23 @@ func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w,
 // Text adds a cell of text. Control codes are spelled out, and what a spreadsheet would run as a formula gets
 // an apostrophe before it. Numbers such as -1 stay as they are.
 func (w *Writer) Text(text string) {
+	if !isHarmless(text) {
+		text = escape(text)
+	}
+	w.line = append(append(w.line, text...), ',')
+}
+
+// isHarmless passes most IDs and labels at one look.
+func isHarmless(text string) bool {
+	for i := range len(text) {
+		if b := text[i]; b|0x20-'a' >= 26 && !isDigit(b) && b != '_' && (i == 0 || b != ' ' && b != '-' && b != '.') {
+			return false
+		}
+	}
+	return true
+}
+
+func escape(text string) string {
 	text = defuse(Printable(text))
 	if strings.Contains(text, ";") { // a spreadsheet that splits at semicolons finds a new cell after each, whatever the quotes
 		parts := strings.Split(text, ";")
@@ -31,9 +48,9 @@ func (w *Writer) Text(text string) {
 		text = strings.Join(parts, ";")
 	}
 	if strings.ContainsAny(text, `",;`) {
-		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
-	w.line = append(append(w.line, text...), ',')
+	return text
 }
 
 func defuse(text string) string {

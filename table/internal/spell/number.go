@@ -89,7 +89,7 @@ const (
 )
 
 func shapeOf(text string, mark byte) shape {
-	if text == "" || text[0]|0x20-'a' < 26 && !slices.ContainsFunc(currencies, func(code string) bool { return strings.HasPrefix(text, code) }) {
+	if text == "" || text[0]|0x20-'a' < 26 && !slices.ContainsFunc(currencies, func(code string) bool { return code[0] == text[0] && strings.HasPrefix(text, code) }) {
 		return noNumber
 	}
 	s := bare

@@ -61,11 +61,15 @@ func bindDistances[T Float](metric Metric) binder {
 		if !metric.SkipBlanks {
 			return calls.Run
 		}
+		var withBlanks func(distances, x []T)
 		return func() {
 			calls.Run()
 			for i := range out.Rows {
 				if row := Row[T](x, i); slices.ContainsFunc(row, isBlank) {
-					distancesWithBlanks(Row[T](out, i), row, w, metric)
+					if withBlanks == nil { // most tables have none
+						withBlanks = bindBlankDistances[T](w, metric)
+					}
+					withBlanks(Row[T](out, i), row)
 				}
 			}
 		}
@@ -74,23 +78,24 @@ func bindDistances[T Float](metric Metric) binder {
 
 func isBlank[T Float](value T) bool { return math.IsNaN(float64(value)) }
 
-func distancesWithBlanks[T Float](distances, x []T, w Matrix, metric Metric) {
-	clear(distances)
-	present := 0
-	for j, value := range x {
-		if isBlank(value) {
-			continue
-		}
-		present++
-		for u, weight := range Row[T](w, j) {
-			if gap := value - weight; metric.Manhattan {
-				distances[u] += max(gap, -gap)
-			} else {
-				distances[u] += gap * gap
+// bindBlankDistances returns the function that measures a row with blanks, by a kernel call for each cell that it has.
+func bindBlankDistances[T Float](w Matrix, metric Metric) func(distances, x []T) {
+	cell, sums := NewMatrix(w.Dtype(), 1, 1), NewMatrix(w.Dtype(), 1, w.Cols)
+	addTerm := make([]kernel.Calls, w.Rows)
+	for j := range addTerm {
+		term := kernel.Product{Inner: metric.inner(), C: sums.raw(), A: cell.raw(), B: w.raw().Band(j, 1), D: sums.raw()}
+		addTerm[j] = kernels(w.Dtype()).Product(nil, term)
+	}
+	operand, totals := Row[T](cell, 0), Row[T](sums, 0)
+	return func(distances, x []T) {
+		clear(totals)
+		present := 0
+		for j, value := range x {
+			if !isBlank(value) {
+				operand[0], present = value, present+1
+				addTerm[j].Run()
 			}
 		}
-	}
-	for u := range distances {
-		distances[u] *= T(len(x)) / T(max(present, 1))
+		scaleTo(distances, T(len(x))/T(max(present, 1)), totals)
 	}
 }

@@ -11,11 +11,20 @@ func (b *Builder) Column(x *Node, j int) *Node {
 	if j < 0 || j >= cols {
 		return b.Fail(fmt.Errorf("a matrix of %d columns has no column %d", cols, j))
 	}
-	bind := func(out Matrix, in []Matrix) func() {
-		column := in[0].Block(0, j, out.Rows, 1)
-		return func() { out.CopyFrom(column) }
+	return b.apply(op{
+		name: "Column", settings: j, rows: rows, cols: 1, rowWise: true, bind32: bindColumn[float32](j), bind64: bindColumn[float64](j),
+	}, x)
+}
+
+func bindColumn[T Float](j int) binder {
+	return func(out Matrix, in []Matrix) func() {
+		to, from, stride := Data[T](out), Data[T](in[0])[j:], in[0].Stride
+		return func() {
+			for i := range out.Rows {
+				to[i*out.Stride] = from[i*stride]
+			}
+		}
 	}
-	return b.apply(op{name: "Column", settings: j, rows: rows, cols: 1, rowWise: true, bind32: bind, bind64: bind}, x)
 }
 
 // Lookup returns, for each entry in the column index, that row of table, or NaN if there is no such row.
@@ -26,15 +35,15 @@ func (b *Builder) Lookup(index, table *Node) *Node {
 		return b.Fail(fmt.Errorf("an index has one column, not %d", width))
 	}
 	_, cols := Dims(table)
-	return b.apply(op{name: "Lookup", rows: rows, cols: cols, rowWise: true, bind32: bindLookup, bind64: bindLookup}, index, table)
+	return b.apply(op{name: "Lookup", rows: rows, cols: cols, rowWise: true, bind32: bindLookup[float32], bind64: bindLookup[float64]}, index, table)
 }
 
-func bindLookup(out Matrix, in []Matrix) func() {
-	index, table := in[0], in[1]
+func bindLookup[T Float](out Matrix, in []Matrix) func() {
+	index, table, rows := &in[0], &in[1], Data[T](in[0])
 	return func() {
 		for i := range out.Rows {
-			if row := index.At(i, 0); row >= 0 && row < float64(table.Rows) {
-				out.CopyRow(i, table, int(row))
+			if row := rows[i*index.Stride]; row >= 0 && row < T(table.Rows) {
+				copyRow(&out, i, table, int(row))
 			} else {
 				out.Block(i, 0, 1, out.Cols).Fill(math.NaN())
 			}

@@ -1,11 +1,101 @@
 package graph
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // The ops in this file serve maps, whose units lie on a grid and are numbered row by row.
+
+// Kohonen returns the units w (inputs × units) after each has moved towards the row x by its share of the way,
+// from the row shares. A NaN in x moves nothing. As the new value of w, it passes over the units before the first
+// share that is not 0 and after the last, which late in training are most of a large map.
+func (b *Builder) Kohonen(w, x, shares *Node) *Node {
+	inputs, units := Dims(w)
+	if !hasDims(x, 1, inputs) || !hasDims(shares, 1, units) {
+		return b.Fail(fmt.Errorf("units of %v cannot move towards a row of %v by shares of %v", w.Shape(), x.Shape(), shares.Shape()))
+	}
+	return b.apply(op{
+		name: "Kohonen", rows: inputs, cols: units, inPlace: true, bind32: bindKohonen[float32], bind64: bindKohonen[float64],
+	}, w, x, shares)
+}
+
+func hasDims(n *Node, rows, cols int) bool {
+	height, width := Dims(n)
+	return height == rows && width == cols
+}
+
+func bindKohonen[T Float](out Matrix, in []Matrix) func() {
+	set := kernels(out.Dtype())
+	pull, lanes := set.Puller(), set.Lanes()
+	w, x, shares := out.raw(), in[1].raw(), in[2].raw()
+	cells, pulls := Row[T](in[1], 0), Row[T](in[2], 0)
+	return func() {
+		first, end := 0, len(pulls)
+		for first < end && pulls[first] == 0 {
+			first++
+		}
+		for first < end && pulls[end-1] == 0 {
+			end--
+		}
+		first -= first % lanes
+		moving, by := set.Columns(w, first, end-first), set.Columns(shares, first, end-first)
+		for start, j := 0, 0; j <= len(cells); j++ {
+			if j < len(cells) && !isBlank(cells[j]) {
+				continue
+			}
+			if j > start {
+				pull(moving.Band(start, j-start), set.Columns(x, start, j-start), by)
+			}
+			start = j + 1
+		}
+	}
+}
+
+// Outer is [Builder.Around] for one winner and values that are a product of two factors: one for the number of rows
+// between two units, and one for the number of half columns. The row factors holds the first for 0 to rows−1,
+// and then the second for 0 to 2·cols−1. On an indented grid, odd rows lie half a column to the right.
+func (b *Builder) Outer(winner, factors *Node, cols, rows int, indented bool) *Node {
+	if !hasDims(winner, 1, 1) || !hasDims(factors, 1, rows+2*cols) {
+		return b.Fail(fmt.Errorf("a winner of %v and factors of %v do not fit a grid of %d×%d", winner.Shape(), factors.Shape(), cols, rows))
+	}
+	indent := 0
+	if indented {
+		indent = 1
+	}
+	return b.apply(op{
+		name: "Outer", settings: [3]int{cols, rows, indent}, rows: 1, cols: cols * rows,
+		bind32: bindOuter[float32](cols, rows, indent), bind64: bindOuter[float64](cols, rows, indent),
+	}, winner, factors)
+}
+
+func bindOuter[T Float](cols, rows, indent int) binder {
+	return func(out Matrix, in []Matrix) func() {
+		values, winner, factors := Row[T](out, 0), Row[T](in[0], 0), Row[T](in[1], 0)
+		along, across := factors[:rows], factors[rows:]
+		lines := make([]T, 2*cols) // the factors across the even rows, and across the odd ones
+		return func() {
+			unit := min(max(int(winner[0]), 0), cols*rows-1)
+			col, row := unit%cols, unit/cols
+			for odd := range indent + 1 {
+				halves := odd - row&indent - 2*col
+				for i := range cols {
+					lines[odd*cols+i] = across[max(halves+2*i, -halves-2*i)]
+				}
+			}
+			for j := range rows {
+				scaleTo(values[j*cols:][:cols], along[max(j-row, row-j)], lines[j&indent*cols:])
+			}
+		}
+	}
+}
+
+func scaleTo[T Float](dst []T, factor T, src []T) {
+	if factor == 0 {
+		clear(dst)
+		return
+	}
+	for i, value := range src[:len(dst)] {
+		dst[i] = factor * value
+	}
+}
 
 // Around returns, for each unit in the column index, a row with a value for every unit of a grid of
 // cols×rows. The values are read from table by the offset between the two units, so the table has about
@@ -83,7 +173,7 @@ func bindZeroBlanks[T Float](out Matrix, in []Matrix) func() {
 		for i := range out.Rows {
 			row := Row[T](out, i)
 			for j, value := range Row[T](in[0], i) {
-				if row[j] = value; math.IsNaN(float64(value)) {
+				if row[j] = value; isBlank(value) {
 					row[j] = 0
 				}
 			}

@@ -28,33 +28,35 @@ type Contest struct {
 	Classes *Node // a column with each prototype's class
 }
 
-// sign is 1 if the prototype that came in that place has the row's class, and −1 if not.
-func sign(place int, label, nearest, classes *Matrix) float64 {
-	if classes.At(int(nearest.At(0, 2*place)), 0) == label.At(0, 0) {
-		return 1
-	}
-	return -1
+// verdicts reads a contest's label, nearest prototypes and classes from memory.
+type verdicts[T Float] struct {
+	label, nearest, classes []T
+	stride                  int
 }
 
-func (b *Builder) checkContest(c Contest, w *Node, contenders int) {
-	inputs, units := Dims(w)
-	for _, want := range []struct {
-		node       *Node
-		rows, cols int
-	}{{c.X, 1, inputs}, {c.Label, 1, 1}, {c.Nearest, 1, 2 * contenders}, {c.Classes, units, 1}} {
-		if rows, cols := Dims(want.node); rows != want.rows || cols != want.cols {
-			b.Fail(fmt.Errorf("an LVQ update needs a matrix of %d×%d where it has one of %d×%d", want.rows, want.cols, rows, cols))
-		}
+func newVerdicts[T Float](label, nearest, classes Matrix) *verdicts[T] {
+	return &verdicts[T]{Data[T](label), Data[T](nearest), Data[T](classes), classes.Stride}
+}
+
+// of returns the prototype that came in a place, and 1 if it has the row's class or −1 if not.
+func (v *verdicts[T]) of(place int) (unit int, sign T) {
+	if unit = int(v.nearest[2*place]); v.classes[unit*v.stride] == v.label[0] {
+		return unit, 1
 	}
+	return unit, -1
+}
+
+func (c Contest) fits(w *Node, contenders int) bool {
+	inputs, units := Dims(w)
+	return hasDims(c.X, 1, inputs) && hasDims(c.Label, 1, 1) && hasDims(c.Nearest, 1, 2*contenders) && hasDims(c.Classes, units, 1)
 }
 
 // LVQ returns the prototypes w (inputs × units) after one step of the rule. Rate is one number, or a row with
 // one for each prototype. As the new value of w, it touches only the prototypes that move.
 func (b *Builder) LVQ(w, rate *Node, c Contest, rule LVQRule) *Node {
-	b.checkContest(c, w, rule.Contenders())
 	inputs, units := Dims(w)
-	if rows, cols := Dims(rate); rows != 1 || cols != 1 && cols != units {
-		return b.Fail(fmt.Errorf("%d prototypes cannot take rates of %v", units, rate.Shape()))
+	if !c.fits(w, rule.Contenders()) || !hasDims(rate, 1, 1) && !hasDims(rate, 1, units) {
+		return b.Fail(fmt.Errorf("the row, classes or rates do not fit prototypes of %v", w.Shape()))
 	}
 	return b.apply(op{
 		name: "LVQ", settings: rule, rows: inputs, cols: units, inPlace: true,
@@ -63,29 +65,30 @@ func (b *Builder) LVQ(w, rate *Node, c Contest, rule LVQRule) *Node {
 }
 
 func bindLVQ[T Float](rule LVQRule) binder {
-	threshold := (1 - rule.Window) / (1 + rule.Window)
+	threshold := T((1 - rule.Window) / (1 + rule.Window))
 	return func(w Matrix, in []Matrix) func() {
-		rate, x, label, nearest, classes := &in[1], Row[T](in[2], 0), &in[3], &in[4], &in[5]
-		weights := Data[T](w)
-		move := func(place int, direction float64) {
-			unit := int(nearest.At(0, 2*place))
-			step := T(direction * rate.At(0, min(unit, rate.Cols-1)))
+		weights, stride := Data[T](w), w.Stride
+		rates, x, v := Row[T](in[1], 0), Row[T](in[2], 0), newVerdicts[T](in[3], in[4], in[5])
+		move := func(unit int, direction T) {
+			step := direction * rates[min(unit, len(rates)-1)]
 			for j, value := range x {
-				weight := &weights[j*w.Stride+unit]
+				weight := &weights[j*stride+unit]
 				*weight += step * (value - *weight)
 			}
 		}
 		if rule.Contenders() == 1 {
-			return func() { move(0, sign(0, label, nearest, classes)) }
+			return func() { move(v.of(0)) }
 		}
 		return func() {
-			switch first, second := sign(0, label, nearest, classes), sign(1, label, nearest, classes); {
-			case first != second && nearest.At(0, 1) > threshold*nearest.At(0, 3):
-				move(0, first)
-				move(1, second)
-			case first > 0 && second > 0 && rule.Epsilon > 0:
-				move(0, rule.Epsilon)
-				move(1, rule.Epsilon)
+			first, firstSign := v.of(0)
+			second, secondSign := v.of(1)
+			switch {
+			case firstSign != secondSign && v.nearest[1] > threshold*v.nearest[3]:
+				move(first, firstSign)
+				move(second, secondSign)
+			case firstSign > 0 && secondSign > 0 && rule.Epsilon > 0:
+				move(first, T(rule.Epsilon))
+				move(second, T(rule.Epsilon))
 			}
 		}
 	}
@@ -94,21 +97,24 @@ func bindLVQ[T Float](rule LVQRule) binder {
 // OptimisedRates returns the rates of OLVQ1, a row with one for each prototype in w, after a step:
 // the winner's η becomes min(limit, η/(1 + s)), where s is η if it was right and −η if not.
 func (b *Builder) OptimisedRates(rates, w *Node, c Contest, limit float64) *Node {
-	b.checkContest(c, w, 1)
 	_, units := Dims(w)
-	if rows, cols := Dims(rates); rows != 1 || cols != units {
-		return b.Fail(fmt.Errorf("%d prototypes cannot take rates of %v", units, rates.Shape()))
+	if !c.fits(w, 1) || !hasDims(rates, 1, units) {
+		return b.Fail(fmt.Errorf("the row, classes or rates do not fit prototypes of %v", w.Shape()))
 	}
-	bind := func(out Matrix, in []Matrix) func() {
-		label, nearest, classes := &in[1], &in[2], &in[3]
+	return b.apply(op{
+		name: "OptimisedRates", settings: limit, rows: 1, cols: units, inPlace: true,
+		bind32: bindOptimisedRates(float32(limit)), bind64: bindOptimisedRates(limit),
+	}, rates, c.Label, c.Nearest, c.Classes)
+}
+
+func bindOptimisedRates[T Float](limit T) binder {
+	return func(out Matrix, in []Matrix) func() {
+		rates, v := Row[T](out, 0), newVerdicts[T](in[1], in[2], in[3])
 		return func() {
-			unit := int(nearest.At(0, 0))
-			rate := out.At(0, unit)
-			out.Set(0, unit, min(limit, rate/(1+sign(0, label, nearest, classes)*rate)))
+			unit, sign := v.of(0)
+			rates[unit] = min(limit, rates[unit]/(1+sign*rates[unit]))
 		}
 	}
-	return b.apply(op{name: "OptimisedRates", settings: limit, rows: 1, cols: units, inPlace: true, bind32: bind, bind64: bind},
-		rates, c.Label, c.Nearest, c.Classes)
 }
 
 // Pick returns, for each entry in the column index, that column of w (inputs × units) as a row.

@@ -88,10 +88,23 @@ func (m Matrix) Set(i, j int, value float64) {
 
 // Fill sets every element.
 func (m Matrix) Fill(value float64) {
-	for i := range m.Rows {
-		for j := range m.Cols {
-			m.Set(i, j, value)
-		}
+	if m.f32 != nil {
+		fill(&m, float32(value))
+	} else {
+		fill(&m, value)
+	}
+}
+
+func fill[T Float](m *Matrix, value T) {
+	if m.Rows == 0 {
+		return
+	}
+	data := Data[T](*m)
+	for j := range m.Cols {
+		data[j] = value
+	}
+	for i := 1; i < m.Rows; i++ {
+		copy(data[i*m.Stride:], data[:m.Cols])
 	}
 }
 
@@ -107,16 +120,19 @@ func (m Matrix) Block(row, col, rows, cols int) Matrix {
 }
 
 // CopyRow sets row i to row j of src, converting the precision if the two differ.
-func (m Matrix) CopyRow(i int, src Matrix, j int) {
-	switch {
+func (m Matrix) CopyRow(i int, src Matrix, j int) { copyRow(&m, i, &src, j) }
+
+// copyRow takes pointers because a Matrix is dearer to copy than a short row.
+func copyRow(m *Matrix, i int, src *Matrix, j int) {
+	switch to, from := i*m.Stride, j*src.Stride; {
 	case m.f32 != nil && src.f32 != nil:
-		copy(Row[float32](m, i), Row[float32](src, j))
+		copy(m.f32[to:to+m.Cols], src.f32[from:from+src.Cols])
 	case m.f32 != nil:
-		convert(Row[float32](m, i), Row[float64](src, j))
+		convert(m.f32[to:to+m.Cols], src.f64[from:from+src.Cols])
 	case src.f32 != nil:
-		convert(Row[float64](m, i), Row[float32](src, j))
+		convert(m.f64[to:to+m.Cols], src.f32[from:from+src.Cols])
 	default:
-		copy(Row[float64](m, i), Row[float64](src, j))
+		copy(m.f64[to:to+m.Cols], src.f64[from:from+src.Cols])
 	}
 }
 
@@ -129,14 +145,14 @@ func convert[To, From Float](dst []To, src []From) {
 // CopyFrom sets the first rows of m to the rows of src.
 func (m Matrix) CopyFrom(src Matrix) {
 	for i := range src.Rows {
-		m.CopyRow(i, src, i)
+		copyRow(&m, i, &src, i)
 	}
 }
 
 // Gather sets the first rows of m to the listed rows of src.
 func (m Matrix) Gather(src Matrix, rows []int) {
 	for i, row := range rows {
-		m.CopyRow(i, src, row)
+		copyRow(&m, i, &src, row)
 	}
 }
 

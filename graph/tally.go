@@ -3,6 +3,9 @@ package graph
 import (
 	"fmt"
 	"math"
+
+	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/floats"
 )
 
 // Tally returns totals with each row of x added to the row that its entry in the column index names, and with 1
@@ -11,7 +14,7 @@ import (
 // proportion to x alone. It has no gradient.
 func (b *Builder) Tally(totals, index, x *Node) *Node {
 	_, cols := Dims(x)
-	return b.tally("Tally", cols+1, bindTally(addRow[float32]), bindTally(addRow[float64]), totals, index, x)
+	return b.tally("Tally", cols+1, bindTally(addRow32), bindTally(addRow64), totals, index, x)
 }
 
 // TallyCells is [Builder.Tally] for rows with NaN cells, which it leaves out. Totals has a sum for each
@@ -44,12 +47,14 @@ func bindTally[T Float](add func(total, row []T)) binder {
 	}
 }
 
-func addRow[T Float](total, row []T) {
+func addRow32(total, row []float32) {
+	gonum.Implementation{}.Saxpy(len(row), 1, row, 1, total, 1)
 	total[len(row)]++
-	total = total[:len(row)]
-	for j, value := range row {
-		total[j] += value
-	}
+}
+
+func addRow64(total, row []float64) {
+	floats.Add(total[:len(row)], row)
+	total[len(row)]++
 }
 
 func addCells[T Float](total, row []T) {

@@ -100,14 +100,21 @@ func (c *Competitive) Gap(b *graph.Builder, x, nearest *graph.Node) *graph.Node 
 // fastest for many rows: as the least ‖w‖²/2 − x·w, which is one product. That form cancels far from zero,
 // so rows and units are measured from centre, a row near the middle of the data.
 func (c *Competitive) Winners(b *graph.Builder, x, centre *graph.Node) (unit, gap *graph.Node) {
-	if !c.Euclidean() || c.SkipBlanks {
+	if !c.Euclidean() {
 		nearest := b.Nearest(c.Apply(b, x), 1)
 		return b.Column(nearest, 0), c.Gap(b, x, nearest)
 	}
 	x, opposite := b.Sub(x, centre), b.Sub(b.Transpose(centre), b.Param(c.Weights))
-	nearest := b.Nearest(b.Add(b.MatMul(x, opposite), b.Scale(0.5, b.ColumnSums(b.Square(opposite)))), 1)
+	halves, toFullWidth := b.Scale(0.5, b.ColumnSums(b.Square(opposite))), b.Const(1)
+	if c.SkipBlanks {
+		_, inputs := graph.Dims(x)
+		present := b.Present(x)
+		x, halves = b.ZeroBlanks(x), b.MatMul(present, b.Scale(0.5, b.Square(opposite)))
+		toFullWidth = b.Div(b.Const(float64(inputs)), b.Add(b.RowSums(present), b.Const(1e-20)))
+	}
+	nearest := b.Nearest(b.Add(b.MatMul(x, opposite), halves), 1)
 	squared := b.Add(b.RowSums(b.Square(x)), b.Scale(2, b.Column(nearest, 1)))
-	return b.Column(nearest, 0), b.Sqrt(b.Abs(squared))
+	return b.Column(nearest, 0), b.Sqrt(b.Mul(toFullWidth, b.Abs(squared)))
 }
 
 // Params implements [Layer].

@@ -105,7 +105,11 @@ func (g Grid) between(a, b int) offset {
 
 // offset measures from a unit in one row to the unit in another that is so many columns to its right.
 func (g Grid) offset(cols, fromRow, toRow int) offset {
-	o := offset{math.Abs(float64(cols) + g.indent(toRow) - g.indent(fromRow)), math.Abs(float64(toRow - fromRow))}
+	return g.wrap(offset{math.Abs(float64(cols) + g.indent(toRow) - g.indent(fromRow)), math.Abs(float64(toRow - fromRow))})
+}
+
+// wrap takes the short way round a torus.
+func (g Grid) wrap(o offset) offset {
 	if g.Torus {
 		o = offset{min(o.across, float64(g.Cols)-o.across), min(o.along, float64(g.Rows)-o.along)}
 	}

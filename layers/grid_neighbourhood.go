@@ -53,8 +53,19 @@ func (n Neighbourhood) squared(g Grid, o offset) float64 {
 	return g.squared(o)
 }
 
-// Around returns, for each unit in the column winner, its squared distance to every unit, as n measures it.
-func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood) *graph.Node {
+// Around returns a row with the strength at which each unit follows one winner, a 1×1 index.
+// Reach is a scalar that holds [Reach]. A Gaussian takes exponentials for the grid's sides, not for each unit.
+func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood, reach *graph.Node) *graph.Node {
+	if n.separable() {
+		var sides []float64
+		for along := range g.Rows {
+			sides = append(sides, g.squared(g.wrap(offset{along: float64(along)})))
+		}
+		for halves := range 2 * g.Cols {
+			sides = append(sides, g.squared(g.wrap(offset{across: float64(halves) / 2})))
+		}
+		return b.Outer(winner, n.Strength(b, b.Constant("offsets", 1, len(sides), sides), reach), g.Cols, g.Rows, g.Hex)
+	}
 	var table []float64
 	for from := range 2 {
 		for rows := 1 - g.Rows; rows < g.Rows; rows++ {
@@ -63,7 +74,7 @@ func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood) *gra
 			}
 		}
 	}
-	return b.Around(winner, b.Constant("offsets", 2*(2*g.Rows-1), 2*g.Cols-1, table), g.Cols, g.Rows)
+	return n.Strength(b, b.Around(winner, b.Constant("offsets", 2*(2*g.Rows-1), 2*g.Cols-1, table), g.Cols, g.Rows), reach)
 }
 
 // EachFactoring writes the neighbourhood of a radius as a sum of separable terms, for [graph.Builder.Blur].

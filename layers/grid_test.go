@@ -63,9 +63,9 @@ func TestTrainingMeasuresTheGridAsScoresDo(t *testing.T) {
 		{Cols: 4, Rows: 5, Torus: true}, {Cols: 7, Rows: 6, Hex: true, Torus: true},
 	} {
 		b := graph.Runtime{}.Builder()
-		winner := b.Input("winner", 1, 1)
-		plain, linked := g.Around(b, winner, layers.Gaussian), g.Around(b, winner, layers.Linked)
-		machine, err := graph.Runtime{}.Machine(b, plain, linked)
+		winner, reach := b.Input("winner", 1, 1), b.Const(layers.Reach(2))
+		gaussian, bubble, linked := g.Around(b, winner, layers.Gaussian, reach), g.Around(b, winner, layers.Bubble, reach), g.Around(b, winner, layers.Linked, reach)
+		machine, err := graph.Runtime{}.Machine(b, gaussian, bubble, linked)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -77,7 +77,8 @@ func TestTrainingMeasuresTheGridAsScoresDo(t *testing.T) {
 			}
 			for to, links := range linksFrom(g, from) {
 				most = max(most, links)
-				if math.Sqrt(machine.Matrix(plain).At(0, to)) != g.Distance(from, to) || machine.Matrix(linked).At(0, to) != links*links {
+				d, at := g.Distance(from, to), func(n *graph.Node) float64 { return machine.Matrix(n).At(0, to) }
+				if math.Abs(at(gaussian)-math.Exp(-d*d/8)) > 1e-14 || (at(bubble) == 1) != (d <= 2) || at(linked) != map[float64]float64{0: 1, 1: 0.5, 2: 0.5}[links] {
 					t.Fatalf("%v: training measures from unit %d to %d otherwise than the grid does", g, from, to)
 				}
 			}

@@ -48,12 +48,7 @@ func (k Kohonen) Online(runtime graph.Runtime, x graph.Matrix, shuffle *rand.Ran
 	rate, reach := b.Scalar("rate", 0), b.Scalar("reach", 1)
 
 	nearest := b.Nearest(k.Layer.Apply(b, row), 1)
-	pull := b.Mul(rate, k.Neighbourhood.Strength(b, k.Grid.Around(b, b.Column(nearest, 0), k.Neighbourhood), reach))
-	gap := b.Sub(b.Transpose(row), w)
-	if k.Layer.SkipBlanks {
-		gap = b.Mul(b.Transpose(b.Present(row)), b.Sub(b.Transpose(b.ZeroBlanks(row)), w))
-	}
-	b.Update(w, b.Add(w, b.Mul(pull, gap)))
+	b.Update(w, b.Kohonen(w, row, b.Mul(rate, k.Grid.Around(b, b.Column(nearest, 0), k.Neighbourhood, reach))))
 
 	step := Step{Builder: b, Feeds: []Feed{{row, x}}, Params: k.Layer.Params(), Loss: k.Layer.Gap(b, row, nearest)}
 	rule, err := NewRule(runtime, step, shuffle)

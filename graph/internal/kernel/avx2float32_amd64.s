@@ -4151,6 +4151,79 @@ across164:
 	VZEROUPPER
 	RET
 
+// func avx2Float32Pull(args *byte)
+TEXT ·avx2Float32Pull(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         pullArgs_w+0(AX), CX
+	MOVQ         pullArgs_x+0(AX), DX
+	MOVQ         pullArgs_shares+0(AX), BX
+	MOVQ         pullArgs_width+0(AX), SI
+	VBROADCASTSS x7fffffff<>+0(SB), Y14
+	VBROADCASTSS x800000<>+0(SB), Y13
+	MOVQ         pullArgs_rows+0(AX), DI
+
+rows165:
+	XORQ         R8, R8
+	VBROADCASTSS (DX), Y15
+
+walk167:
+	LEAQ        128(R8), R9
+	CMPQ        R9, SI
+	JGT         walked166
+	VMOVUPS     (CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS (BX)(R8*1), Y1, Y0
+	VANDPS      Y14, Y0, Y1
+	VCMPPS      $0x15, Y13, Y1, Y1
+	VANDPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (CX)(R8*1)
+	VMOVUPS     32(CX)(R8*1), Y2
+	VSUBPS      Y2, Y15, Y3
+	VFMADD231PS 32(BX)(R8*1), Y3, Y2
+	VANDPS      Y14, Y2, Y3
+	VCMPPS      $0x15, Y13, Y3, Y3
+	VANDPS      Y3, Y2, Y2
+	VMOVUPS     Y2, 32(CX)(R8*1)
+	VMOVUPS     64(CX)(R8*1), Y4
+	VSUBPS      Y4, Y15, Y5
+	VFMADD231PS 64(BX)(R8*1), Y5, Y4
+	VANDPS      Y14, Y4, Y5
+	VCMPPS      $0x15, Y13, Y5, Y5
+	VANDPS      Y5, Y4, Y4
+	VMOVUPS     Y4, 64(CX)(R8*1)
+	VMOVUPS     96(CX)(R8*1), Y6
+	VSUBPS      Y6, Y15, Y7
+	VFMADD231PS 96(BX)(R8*1), Y7, Y6
+	VANDPS      Y14, Y6, Y7
+	VCMPPS      $0x15, Y13, Y7, Y7
+	VANDPS      Y7, Y6, Y6
+	VMOVUPS     Y6, 96(CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk167
+
+walked166:
+walk169:
+	LEAQ        32(R8), R9
+	CMPQ        R9, SI
+	JGT         walked168
+	VMOVUPS     (CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS (BX)(R8*1), Y1, Y0
+	VANDPS      Y14, Y0, Y1
+	VCMPPS      $0x15, Y13, Y1, Y1
+	VANDPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk169
+
+walked168:
+	ADDQ pullArgs_wRow+0(AX), CX
+	ADDQ $+4, DX
+	DECQ DI
+	JNZ  rows165
+	VZEROUPPER
+	RET
+
 // func avx2Float32Dot(args *byte)
 TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	MOVQ    args+0(FP), AX
@@ -4162,12 +4235,12 @@ TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows165:
+rows170:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups166:
+groups171:
 	XORQ   R11, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -4178,10 +4251,10 @@ groups166:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-walk168:
+walk173:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked167
+	JGT         walked172
 	VMOVUPS     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PS (R11), Y13, Y0
@@ -4194,9 +4267,9 @@ walk168:
 	VFMADD231PS (R11)(BX*2), Y13, Y6
 	VFMADD231PS (R11)(SI*1), Y13, Y7
 	MOVQ        R12, R11
-	JMP         walk168
+	JMP         walk173
 
-walked167:
+walked172:
 	VANDPS      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPS      (R11), Y15, Y14
@@ -4229,11 +4302,11 @@ walked167:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*8), R8
 	DECQ        R10
-	JNZ         groups166
+	JNZ         groups171
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows165
+	JNZ         rows170
 	VZEROUPPER
 	RET
 
@@ -4248,12 +4321,12 @@ TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down169:
+down174:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across170:
+across175:
 	MOVQ        R10, R13
 	VMOVUPS     (R13), X0
 	VMOVUPS     16(R13), X4
@@ -4301,11 +4374,11 @@ across170:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*8), R11
 	DECQ        R12
-	JNZ         across170
+	JNZ         across175
 	LEAQ        (CX)(BX*8), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down169
+	JNZ         down174
 	VZEROUPPER
 	RET
 
@@ -4313,69 +4386,6 @@ across170:
 TEXT ·avx2Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
 	VBROADCASTSS x0<>+0(SB), Y15
-	MOVQ         reduceArgs_mask+0(AX), CX
-	VMOVUPS      (CX), Y14
-	MOVQ         reduceArgs_in+0(AX), CX
-	MOVQ         reduceArgs_out+0(AX), DX
-	MOVQ         reduceArgs_last+0(AX), BX
-	MOVQ         reduceArgs_rows+0(AX), SI
-
-rows171:
-	XORQ    DI, DI
-	VMOVUPS Y15, Y0
-	VMOVUPS Y15, Y1
-	VMOVUPS Y15, Y2
-	VMOVUPS Y15, Y3
-
-walk173:
-	LEAQ    128(DI), R8
-	CMPQ    R8, BX
-	JGT     walked172
-	VMOVUPS (CX)(DI*1), Y4
-	VADDPS  Y0, Y4, Y0
-	VMOVUPS 32(CX)(DI*1), Y4
-	VADDPS  Y1, Y4, Y1
-	VMOVUPS 64(CX)(DI*1), Y4
-	VADDPS  Y2, Y4, Y2
-	VMOVUPS 96(CX)(DI*1), Y4
-	VADDPS  Y3, Y4, Y3
-	MOVQ    R8, DI
-	JMP     walk173
-
-walked172:
-walk175:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked174
-	VMOVUPS (CX)(DI*1), Y4
-	VADDPS  Y0, Y4, Y0
-	MOVQ    R8, DI
-	JMP     walk175
-
-walked174:
-	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
-	VADDPS     Y1, Y4, Y1
-	VADDPS     Y2, Y0, Y0
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y4
-	VADDPS     Y4, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y4
-	VADDPS     Y4, Y0, Y0
-	VPERMILPS  $0xb1, Y0, Y4
-	VADDPS     Y4, Y0, Y0
-	VMOVUPS    Y0, (DX)
-	ADDQ       reduceArgs_inRow+0(AX), CX
-	ADDQ       reduceArgs_outRow+0(AX), DX
-	DECQ       SI
-	JNZ        rows171
-	VZEROUPPER
-	RET
-
-// func avx2Float32Max(args *byte)
-TEXT ·avx2Float32Max(SB), NOSPLIT, $0-8
-	MOVQ         args+0(FP), AX
-	VBROADCASTSS xff800000<>+0(SB), Y15
 	MOVQ         reduceArgs_mask+0(AX), CX
 	VMOVUPS      (CX), Y14
 	MOVQ         reduceArgs_in+0(AX), CX
@@ -4395,13 +4405,13 @@ walk178:
 	CMPQ    R8, BX
 	JGT     walked177
 	VMOVUPS (CX)(DI*1), Y4
-	VMAXPS  Y0, Y4, Y0
+	VADDPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
-	VMAXPS  Y1, Y4, Y1
+	VADDPS  Y1, Y4, Y1
 	VMOVUPS 64(CX)(DI*1), Y4
-	VMAXPS  Y2, Y4, Y2
+	VADDPS  Y2, Y4, Y2
 	VMOVUPS 96(CX)(DI*1), Y4
-	VMAXPS  Y3, Y4, Y3
+	VADDPS  Y3, Y4, Y3
 	MOVQ    R8, DI
 	JMP     walk178
 
@@ -4411,22 +4421,22 @@ walk180:
 	CMPQ    R8, BX
 	JGT     walked179
 	VMOVUPS (CX)(DI*1), Y4
-	VMAXPS  Y0, Y4, Y0
+	VADDPS  Y0, Y4, Y0
 	MOVQ    R8, DI
 	JMP     walk180
 
 walked179:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
-	VMAXPS     Y1, Y4, Y1
-	VMAXPS     Y2, Y0, Y0
-	VMAXPS     Y3, Y1, Y1
-	VMAXPS     Y1, Y0, Y0
+	VADDPS     Y1, Y4, Y1
+	VADDPS     Y2, Y0, Y0
+	VADDPS     Y3, Y1, Y1
+	VADDPS     Y1, Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
-	VMAXPS     Y4, Y0, Y0
+	VADDPS     Y4, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y4
-	VMAXPS     Y4, Y0, Y0
+	VADDPS     Y4, Y0, Y0
 	VPERMILPS  $0xb1, Y0, Y4
-	VMAXPS     Y4, Y0, Y0
+	VADDPS     Y4, Y0, Y0
 	VMOVUPS    Y0, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
@@ -4435,10 +4445,10 @@ walked179:
 	VZEROUPPER
 	RET
 
-// func avx2Float32Nearest(args *byte)
-TEXT ·avx2Float32Nearest(SB), NOSPLIT, $0-8
+// func avx2Float32Max(args *byte)
+TEXT ·avx2Float32Max(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
-	VBROADCASTSS x7f800000<>+0(SB), Y15
+	VBROADCASTSS xff800000<>+0(SB), Y15
 	MOVQ         reduceArgs_mask+0(AX), CX
 	VMOVUPS      (CX), Y14
 	MOVQ         reduceArgs_in+0(AX), CX
@@ -4458,13 +4468,13 @@ walk183:
 	CMPQ    R8, BX
 	JGT     walked182
 	VMOVUPS (CX)(DI*1), Y4
-	VMINPS  Y0, Y4, Y0
+	VMAXPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
-	VMINPS  Y1, Y4, Y1
+	VMAXPS  Y1, Y4, Y1
 	VMOVUPS 64(CX)(DI*1), Y4
-	VMINPS  Y2, Y4, Y2
+	VMAXPS  Y2, Y4, Y2
 	VMOVUPS 96(CX)(DI*1), Y4
-	VMINPS  Y3, Y4, Y3
+	VMAXPS  Y3, Y4, Y3
 	MOVQ    R8, DI
 	JMP     walk183
 
@@ -4474,11 +4484,74 @@ walk185:
 	CMPQ    R8, BX
 	JGT     walked184
 	VMOVUPS (CX)(DI*1), Y4
-	VMINPS  Y0, Y4, Y0
+	VMAXPS  Y0, Y4, Y0
 	MOVQ    R8, DI
 	JMP     walk185
 
 walked184:
+	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
+	VMAXPS     Y1, Y4, Y1
+	VMAXPS     Y2, Y0, Y0
+	VMAXPS     Y3, Y1, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y4
+	VMAXPS     Y4, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y4
+	VMAXPS     Y4, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y4
+	VMAXPS     Y4, Y0, Y0
+	VMOVUPS    Y0, (DX)
+	ADDQ       reduceArgs_inRow+0(AX), CX
+	ADDQ       reduceArgs_outRow+0(AX), DX
+	DECQ       SI
+	JNZ        rows181
+	VZEROUPPER
+	RET
+
+// func avx2Float32Nearest(args *byte)
+TEXT ·avx2Float32Nearest(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	VBROADCASTSS x7f800000<>+0(SB), Y15
+	MOVQ         reduceArgs_mask+0(AX), CX
+	VMOVUPS      (CX), Y14
+	MOVQ         reduceArgs_in+0(AX), CX
+	MOVQ         reduceArgs_out+0(AX), DX
+	MOVQ         reduceArgs_last+0(AX), BX
+	MOVQ         reduceArgs_rows+0(AX), SI
+
+rows186:
+	XORQ    DI, DI
+	VMOVUPS Y15, Y0
+	VMOVUPS Y15, Y1
+	VMOVUPS Y15, Y2
+	VMOVUPS Y15, Y3
+
+walk188:
+	LEAQ    128(DI), R8
+	CMPQ    R8, BX
+	JGT     walked187
+	VMOVUPS (CX)(DI*1), Y4
+	VMINPS  Y0, Y4, Y0
+	VMOVUPS 32(CX)(DI*1), Y4
+	VMINPS  Y1, Y4, Y1
+	VMOVUPS 64(CX)(DI*1), Y4
+	VMINPS  Y2, Y4, Y2
+	VMOVUPS 96(CX)(DI*1), Y4
+	VMINPS  Y3, Y4, Y3
+	MOVQ    R8, DI
+	JMP     walk188
+
+walked187:
+walk190:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked189
+	VMOVUPS (CX)(DI*1), Y4
+	VMINPS  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk190
+
+walked189:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPS     Y1, Y4, Y1
 	VMINPS     Y2, Y0, Y0
@@ -4494,24 +4567,24 @@ walked184:
 	VCMPPS     $0x00, Y15, Y0, Y1
 	VMOVMSKPS  Y1, R8
 	TESTL      R8, R8
-	JNZ        found186
+	JNZ        found191
 
-search187:
+search192:
 	ADDQ      $+8, DI
 	VCMPPS    $0x00, -32(CX)(DI*4), Y0, Y1
 	VMOVMSKPS Y1, R8
 	TESTL     R8, R8
-	JZ        search187
+	JZ        search192
 	BSFL      R8, R8
 	LEAQ      -8(DI)(R8*1), DI
 
-found186:
+found191:
 	VCVTSI2SSQ DI, X0, X1
 	VUNPCKLPS  X0, X1, X1
 	VMOVUPS    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows181
+	JNZ        rows186
 	VZEROUPPER
 	RET

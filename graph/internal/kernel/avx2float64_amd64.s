@@ -4235,6 +4235,79 @@ across164:
 	VZEROUPPER
 	RET
 
+// func avx2Float64Pull(args *byte)
+TEXT ·avx2Float64Pull(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         pullArgs_w+0(AX), CX
+	MOVQ         pullArgs_x+0(AX), DX
+	MOVQ         pullArgs_shares+0(AX), BX
+	MOVQ         pullArgs_width+0(AX), SI
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y14
+	VBROADCASTSD x10000000000000<>+0(SB), Y13
+	MOVQ         pullArgs_rows+0(AX), DI
+
+rows165:
+	XORQ         R8, R8
+	VBROADCASTSD (DX), Y15
+
+walk167:
+	LEAQ        128(R8), R9
+	CMPQ        R9, SI
+	JGT         walked166
+	VMOVUPD     (CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD (BX)(R8*1), Y1, Y0
+	VANDPD      Y14, Y0, Y1
+	VCMPPD      $0x15, Y13, Y1, Y1
+	VANDPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (CX)(R8*1)
+	VMOVUPD     32(CX)(R8*1), Y2
+	VSUBPD      Y2, Y15, Y3
+	VFMADD231PD 32(BX)(R8*1), Y3, Y2
+	VANDPD      Y14, Y2, Y3
+	VCMPPD      $0x15, Y13, Y3, Y3
+	VANDPD      Y3, Y2, Y2
+	VMOVUPD     Y2, 32(CX)(R8*1)
+	VMOVUPD     64(CX)(R8*1), Y4
+	VSUBPD      Y4, Y15, Y5
+	VFMADD231PD 64(BX)(R8*1), Y5, Y4
+	VANDPD      Y14, Y4, Y5
+	VCMPPD      $0x15, Y13, Y5, Y5
+	VANDPD      Y5, Y4, Y4
+	VMOVUPD     Y4, 64(CX)(R8*1)
+	VMOVUPD     96(CX)(R8*1), Y6
+	VSUBPD      Y6, Y15, Y7
+	VFMADD231PD 96(BX)(R8*1), Y7, Y6
+	VANDPD      Y14, Y6, Y7
+	VCMPPD      $0x15, Y13, Y7, Y7
+	VANDPD      Y7, Y6, Y6
+	VMOVUPD     Y6, 96(CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk167
+
+walked166:
+walk169:
+	LEAQ        32(R8), R9
+	CMPQ        R9, SI
+	JGT         walked168
+	VMOVUPD     (CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD (BX)(R8*1), Y1, Y0
+	VANDPD      Y14, Y0, Y1
+	VCMPPD      $0x15, Y13, Y1, Y1
+	VANDPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk169
+
+walked168:
+	ADDQ pullArgs_wRow+0(AX), CX
+	ADDQ $+8, DX
+	DECQ DI
+	JNZ  rows165
+	VZEROUPPER
+	RET
+
 // func avx2Float64Dot(args *byte)
 TEXT ·avx2Float64Dot(SB), NOSPLIT, $0-8
 	MOVQ    args+0(FP), AX
@@ -4246,22 +4319,22 @@ TEXT ·avx2Float64Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows165:
+rows170:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups166:
+groups171:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 
-walk168:
+walk173:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked167
+	JGT         walked172
 	VMOVUPD     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PD (R11), Y13, Y0
@@ -4269,9 +4342,9 @@ walk168:
 	VFMADD231PD (R11)(BX*2), Y13, Y2
 	VFMADD231PD (R11)(SI*1), Y13, Y3
 	MOVQ        R12, R11
-	JMP         walk168
+	JMP         walk173
 
-walked167:
+walked172:
 	VANDPD      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPD      (R11), Y15, Y14
@@ -4291,11 +4364,11 @@ walked167:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*4), R8
 	DECQ        R10
-	JNZ         groups166
+	JNZ         groups171
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows165
+	JNZ         rows170
 	VZEROUPPER
 	RET
 
@@ -4310,12 +4383,12 @@ TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down169:
+down174:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across170:
+across175:
 	MOVQ        R10, R13
 	VMOVUPD     (R13), X0
 	VMOVUPD     16(R13), X2
@@ -4337,11 +4410,11 @@ across170:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*4), R11
 	DECQ        R12
-	JNZ         across170
+	JNZ         across175
 	LEAQ        (CX)(BX*4), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down169
+	JNZ         down174
 	VZEROUPPER
 	RET
 
@@ -4349,67 +4422,6 @@ across170:
 TEXT ·avx2Float64Sum(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
 	VBROADCASTSD x0<>+0(SB), Y15
-	MOVQ         reduceArgs_mask+0(AX), CX
-	VMOVUPD      (CX), Y14
-	MOVQ         reduceArgs_in+0(AX), CX
-	MOVQ         reduceArgs_out+0(AX), DX
-	MOVQ         reduceArgs_last+0(AX), BX
-	MOVQ         reduceArgs_rows+0(AX), SI
-
-rows171:
-	XORQ    DI, DI
-	VMOVUPD Y15, Y0
-	VMOVUPD Y15, Y1
-	VMOVUPD Y15, Y2
-	VMOVUPD Y15, Y3
-
-walk173:
-	LEAQ    128(DI), R8
-	CMPQ    R8, BX
-	JGT     walked172
-	VMOVUPD (CX)(DI*1), Y4
-	VADDPD  Y0, Y4, Y0
-	VMOVUPD 32(CX)(DI*1), Y4
-	VADDPD  Y1, Y4, Y1
-	VMOVUPD 64(CX)(DI*1), Y4
-	VADDPD  Y2, Y4, Y2
-	VMOVUPD 96(CX)(DI*1), Y4
-	VADDPD  Y3, Y4, Y3
-	MOVQ    R8, DI
-	JMP     walk173
-
-walked172:
-walk175:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked174
-	VMOVUPD (CX)(DI*1), Y4
-	VADDPD  Y0, Y4, Y0
-	MOVQ    R8, DI
-	JMP     walk175
-
-walked174:
-	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
-	VADDPD     Y1, Y4, Y1
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y4
-	VADDPD     Y4, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y4
-	VADDPD     Y4, Y0, Y0
-	VMOVUPD    Y0, (DX)
-	ADDQ       reduceArgs_inRow+0(AX), CX
-	ADDQ       reduceArgs_outRow+0(AX), DX
-	DECQ       SI
-	JNZ        rows171
-	VZEROUPPER
-	RET
-
-// func avx2Float64Max(args *byte)
-TEXT ·avx2Float64Max(SB), NOSPLIT, $0-8
-	MOVQ         args+0(FP), AX
-	VBROADCASTSD xfff0000000000000<>+0(SB), Y15
 	MOVQ         reduceArgs_mask+0(AX), CX
 	VMOVUPD      (CX), Y14
 	MOVQ         reduceArgs_in+0(AX), CX
@@ -4429,13 +4441,13 @@ walk178:
 	CMPQ    R8, BX
 	JGT     walked177
 	VMOVUPD (CX)(DI*1), Y4
-	VMAXPD  Y0, Y4, Y0
+	VADDPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
-	VMAXPD  Y1, Y4, Y1
+	VADDPD  Y1, Y4, Y1
 	VMOVUPD 64(CX)(DI*1), Y4
-	VMAXPD  Y2, Y4, Y2
+	VADDPD  Y2, Y4, Y2
 	VMOVUPD 96(CX)(DI*1), Y4
-	VMAXPD  Y3, Y4, Y3
+	VADDPD  Y3, Y4, Y3
 	MOVQ    R8, DI
 	JMP     walk178
 
@@ -4445,20 +4457,20 @@ walk180:
 	CMPQ    R8, BX
 	JGT     walked179
 	VMOVUPD (CX)(DI*1), Y4
-	VMAXPD  Y0, Y4, Y0
+	VADDPD  Y0, Y4, Y0
 	MOVQ    R8, DI
 	JMP     walk180
 
 walked179:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
-	VMAXPD     Y1, Y4, Y1
-	VMAXPD     Y2, Y0, Y0
-	VMAXPD     Y3, Y1, Y1
-	VMAXPD     Y1, Y0, Y0
+	VADDPD     Y1, Y4, Y1
+	VADDPD     Y2, Y0, Y0
+	VADDPD     Y3, Y1, Y1
+	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
-	VMAXPD     Y4, Y0, Y0
+	VADDPD     Y4, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y4
-	VMAXPD     Y4, Y0, Y0
+	VADDPD     Y4, Y0, Y0
 	VMOVUPD    Y0, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
@@ -4467,10 +4479,10 @@ walked179:
 	VZEROUPPER
 	RET
 
-// func avx2Float64Nearest(args *byte)
-TEXT ·avx2Float64Nearest(SB), NOSPLIT, $0-8
+// func avx2Float64Max(args *byte)
+TEXT ·avx2Float64Max(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
-	VBROADCASTSD x7ff0000000000000<>+0(SB), Y15
+	VBROADCASTSD xfff0000000000000<>+0(SB), Y15
 	MOVQ         reduceArgs_mask+0(AX), CX
 	VMOVUPD      (CX), Y14
 	MOVQ         reduceArgs_in+0(AX), CX
@@ -4490,13 +4502,13 @@ walk183:
 	CMPQ    R8, BX
 	JGT     walked182
 	VMOVUPD (CX)(DI*1), Y4
-	VMINPD  Y0, Y4, Y0
+	VMAXPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
-	VMINPD  Y1, Y4, Y1
+	VMAXPD  Y1, Y4, Y1
 	VMOVUPD 64(CX)(DI*1), Y4
-	VMINPD  Y2, Y4, Y2
+	VMAXPD  Y2, Y4, Y2
 	VMOVUPD 96(CX)(DI*1), Y4
-	VMINPD  Y3, Y4, Y3
+	VMAXPD  Y3, Y4, Y3
 	MOVQ    R8, DI
 	JMP     walk183
 
@@ -4506,11 +4518,72 @@ walk185:
 	CMPQ    R8, BX
 	JGT     walked184
 	VMOVUPD (CX)(DI*1), Y4
-	VMINPD  Y0, Y4, Y0
+	VMAXPD  Y0, Y4, Y0
 	MOVQ    R8, DI
 	JMP     walk185
 
 walked184:
+	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
+	VMAXPD     Y1, Y4, Y1
+	VMAXPD     Y2, Y0, Y0
+	VMAXPD     Y3, Y1, Y1
+	VMAXPD     Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y4
+	VMAXPD     Y4, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y4
+	VMAXPD     Y4, Y0, Y0
+	VMOVUPD    Y0, (DX)
+	ADDQ       reduceArgs_inRow+0(AX), CX
+	ADDQ       reduceArgs_outRow+0(AX), DX
+	DECQ       SI
+	JNZ        rows181
+	VZEROUPPER
+	RET
+
+// func avx2Float64Nearest(args *byte)
+TEXT ·avx2Float64Nearest(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y15
+	MOVQ         reduceArgs_mask+0(AX), CX
+	VMOVUPD      (CX), Y14
+	MOVQ         reduceArgs_in+0(AX), CX
+	MOVQ         reduceArgs_out+0(AX), DX
+	MOVQ         reduceArgs_last+0(AX), BX
+	MOVQ         reduceArgs_rows+0(AX), SI
+
+rows186:
+	XORQ    DI, DI
+	VMOVUPD Y15, Y0
+	VMOVUPD Y15, Y1
+	VMOVUPD Y15, Y2
+	VMOVUPD Y15, Y3
+
+walk188:
+	LEAQ    128(DI), R8
+	CMPQ    R8, BX
+	JGT     walked187
+	VMOVUPD (CX)(DI*1), Y4
+	VMINPD  Y0, Y4, Y0
+	VMOVUPD 32(CX)(DI*1), Y4
+	VMINPD  Y1, Y4, Y1
+	VMOVUPD 64(CX)(DI*1), Y4
+	VMINPD  Y2, Y4, Y2
+	VMOVUPD 96(CX)(DI*1), Y4
+	VMINPD  Y3, Y4, Y3
+	MOVQ    R8, DI
+	JMP     walk188
+
+walked187:
+walk190:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked189
+	VMOVUPD (CX)(DI*1), Y4
+	VMINPD  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk190
+
+walked189:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPD     Y1, Y4, Y1
 	VMINPD     Y2, Y0, Y0
@@ -4524,24 +4597,24 @@ walked184:
 	VCMPPD     $0x00, Y15, Y0, Y1
 	VMOVMSKPD  Y1, R8
 	TESTL      R8, R8
-	JNZ        found186
+	JNZ        found191
 
-search187:
+search192:
 	ADDQ      $+4, DI
 	VCMPPD    $0x00, -32(CX)(DI*8), Y0, Y1
 	VMOVMSKPD Y1, R8
 	TESTL     R8, R8
-	JZ        search187
+	JZ        search192
 	BSFL      R8, R8
 	LEAQ      -4(DI)(R8*1), DI
 
-found186:
+found191:
 	VCVTSI2SDQ DI, X0, X1
 	VUNPCKLPD  X0, X1, X1
 	VMOVUPD    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows181
+	JNZ        rows186
 	VZEROUPPER
 	RET

@@ -4342,3 +4342,81 @@ across164:
 	JNZ     down163
 	VZEROUPPER
 	RET
+
+// func avx512Float64Pull(args *byte)
+TEXT ·avx512Float64Pull(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         pullArgs_w+0(AX), CX
+	MOVQ         pullArgs_x+0(AX), DX
+	MOVQ         pullArgs_shares+0(AX), BX
+	MOVQ         pullArgs_width+0(AX), SI
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z14
+	VBROADCASTSD x10000000000000<>+0(SB), Z13
+	MOVQ         pullArgs_rows+0(AX), DI
+
+rows165:
+	XORQ         R8, R8
+	VBROADCASTSD (DX), Z15
+
+walk167:
+	LEAQ        256(R8), R9
+	CMPQ        R9, SI
+	JGT         walked166
+	VMOVUPD     (CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD (BX)(R8*1), Z1, Z0
+	VANDPD      Z14, Z0, Z1
+	VCMPPD      $0x15, Z13, Z1, K1
+	VPMOVM2Q    K1, Z1
+	VANDPD      Z1, Z0, Z0
+	VMOVUPD     Z0, (CX)(R8*1)
+	VMOVUPD     64(CX)(R8*1), Z2
+	VSUBPD      Z2, Z15, Z3
+	VFMADD231PD 64(BX)(R8*1), Z3, Z2
+	VANDPD      Z14, Z2, Z3
+	VCMPPD      $0x15, Z13, Z3, K1
+	VPMOVM2Q    K1, Z3
+	VANDPD      Z3, Z2, Z2
+	VMOVUPD     Z2, 64(CX)(R8*1)
+	VMOVUPD     128(CX)(R8*1), Z4
+	VSUBPD      Z4, Z15, Z5
+	VFMADD231PD 128(BX)(R8*1), Z5, Z4
+	VANDPD      Z14, Z4, Z5
+	VCMPPD      $0x15, Z13, Z5, K1
+	VPMOVM2Q    K1, Z5
+	VANDPD      Z5, Z4, Z4
+	VMOVUPD     Z4, 128(CX)(R8*1)
+	VMOVUPD     192(CX)(R8*1), Z6
+	VSUBPD      Z6, Z15, Z7
+	VFMADD231PD 192(BX)(R8*1), Z7, Z6
+	VANDPD      Z14, Z6, Z7
+	VCMPPD      $0x15, Z13, Z7, K1
+	VPMOVM2Q    K1, Z7
+	VANDPD      Z7, Z6, Z6
+	VMOVUPD     Z6, 192(CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk167
+
+walked166:
+walk169:
+	LEAQ        64(R8), R9
+	CMPQ        R9, SI
+	JGT         walked168
+	VMOVUPD     (CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD (BX)(R8*1), Z1, Z0
+	VANDPD      Z14, Z0, Z1
+	VCMPPD      $0x15, Z13, Z1, K1
+	VPMOVM2Q    K1, Z1
+	VANDPD      Z1, Z0, Z0
+	VMOVUPD     Z0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk169
+
+walked168:
+	ADDQ pullArgs_wRow+0(AX), CX
+	ADDQ $+8, DX
+	DECQ DI
+	JNZ  rows165
+	VZEROUPPER
+	RET

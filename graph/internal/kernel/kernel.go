@@ -32,6 +32,7 @@ type routines struct {
 	chain             func(*chainArgs)
 	handlers          func(*handlerTable) // nil for the twins, which switch on the opcode
 	pack, transpose   func(*copyArgs)
+	pull              func(*pullArgs)
 	dot               func(*dotArgs)
 	sum, max, nearest func(*reduceArgs)
 }

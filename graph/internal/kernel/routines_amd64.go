@@ -41,6 +41,7 @@ var avx2Float32 = routines{
 	chain:     avx2Float32Chain,
 	handlers:  avx2Float32Handlers,
 	pack:      avx2Float32Pack,
+	pull:      avx2Float32Pull,
 	dot:       avx2Float32Dot,
 	transpose: avx2Float32Transpose,
 	sum:       avx2Float32Sum,
@@ -87,6 +88,7 @@ var avx2Float64 = routines{
 	chain:     avx2Float64Chain,
 	handlers:  avx2Float64Handlers,
 	pack:      avx2Float64Pack,
+	pull:      avx2Float64Pull,
 	dot:       avx2Float64Dot,
 	transpose: avx2Float64Transpose,
 	sum:       avx2Float64Sum,
@@ -133,6 +135,7 @@ var avx512Float32 = routines{
 	chain:     avx512Float32Chain,
 	handlers:  avx512Float32Handlers,
 	pack:      avx512Float32Pack,
+	pull:      avx512Float32Pull,
 	dot:       avx2Float32Dot,
 	transpose: avx2Float32Transpose,
 	sum:       avx2Float32Sum,
@@ -179,6 +182,7 @@ var avx512Float64 = routines{
 	chain:     avx512Float64Chain,
 	handlers:  avx512Float64Handlers,
 	pack:      avx512Float64Pack,
+	pull:      avx512Float64Pull,
 	dot:       avx2Float64Dot,
 	transpose: avx2Float64Transpose,
 	sum:       avx2Float64Sum,
@@ -287,6 +291,9 @@ func avx2Float32Handlers(args *handlerTable)
 
 //go:noescape
 func avx2Float32Pack(args *copyArgs)
+
+//go:noescape
+func avx2Float32Pull(args *pullArgs)
 
 //go:noescape
 func avx2Float32Dot(args *dotArgs)
@@ -406,6 +413,9 @@ func avx2Float64Handlers(args *handlerTable)
 func avx2Float64Pack(args *copyArgs)
 
 //go:noescape
+func avx2Float64Pull(args *pullArgs)
+
+//go:noescape
 func avx2Float64Dot(args *dotArgs)
 
 //go:noescape
@@ -523,6 +533,9 @@ func avx512Float32Handlers(args *handlerTable)
 func avx512Float32Pack(args *copyArgs)
 
 //go:noescape
+func avx512Float32Pull(args *pullArgs)
+
+//go:noescape
 func avx512Float64Multiply6x2(args *tileArgs)
 
 //go:noescape
@@ -623,3 +636,6 @@ func avx512Float64Handlers(args *handlerTable)
 
 //go:noescape
 func avx512Float64Pack(args *copyArgs)
+
+//go:noescape
+func avx512Float64Pull(args *pullArgs)

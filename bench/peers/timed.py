@@ -1,0 +1,20 @@
+"""timed.py PEER DATA KEY=VALUE...: time one peer on one workload, and print {"seconds", "quality"}.
+
+Only the work itself is timed: start-up, loading and compilation are left out, in the peer's favour.
+"""
+
+import json
+import sys
+
+import pandas as pd
+from backprop import fann, jax_mlp, torch_mlp
+from centres import numpy_som, scipy_rbf, sklearn_omp
+from task import Task, timed
+
+name, path, *pairs = sys.argv[1:]
+if name == "pandas_read":
+    seconds, quality = timed(lambda: float(len(pd.read_csv(path))))
+else:
+    peers = {peer.__name__: peer for peer in (fann, jax_mlp, torch_mlp, numpy_som, scipy_rbf, sklearn_omp)}
+    seconds, quality = peers[name](Task(path, dict(pair.split("=", 1) for pair in pairs)))
+print(json.dumps({"seconds": seconds, "quality": quality}))

@@ -1,0 +1,64 @@
+"""Write the tables that are too large to keep, or that come with a peer, into $PEERS."""
+
+import gzip
+import io
+import subprocess
+
+import numpy as np
+import pandas as pd
+from programs import PEERS
+from sklearn import datasets
+
+
+def fashion(part: str) -> pd.DataFrame:
+    def read(name: str, offset: int) -> np.ndarray:
+        with gzip.open(PEERS / f"debian/usr/share/datasets/fashion-mnist/{part}-{name}-ubyte.gz") as file:
+            return np.frombuffer(file.read(), np.uint8, offset=offset)
+
+    pixels = pd.DataFrame(read("images-idx3", 16).reshape(-1, 784)).add_prefix("p")
+    return pixels.assign(label=read("labels-idx1", 8))
+
+
+def from_r(expression: str) -> pd.DataFrame:
+    script = f"write.csv({expression}, row.names = FALSE)"
+    return pd.read_csv(io.BytesIO(subprocess.check_output([PEERS / "r-forecast/bin/Rscript", "-e", script])))
+
+
+def target_last(frame: pd.DataFrame, target: str) -> pd.DataFrame:
+    return frame.drop(columns=target).assign(**{target: frame[target]})
+
+
+def untuned_tables() -> dict[str, pd.DataFrame]:
+    """Public tables that played no part in choosing gnn's defaults."""
+    tables = {}
+    for name, load in (("cancer", datasets.load_breast_cancer), ("digits", datasets.load_digits)):
+        frame = load(as_frame=True).frame
+        tables[name] = frame.assign(target="class " + frame["target"].astype(str))
+    for name, source, target in (
+        ("glass", "MASS::fgl", "type"),
+        ("pima", "rbind(MASS::Pima.tr, MASS::Pima.te)", "type"),
+        ("crabs", "MASS::crabs[-3]", "sex"),
+        ("quakes", "datasets::quakes", "mag"),
+        ("chicks", "as.data.frame(datasets::ChickWeight)[c('Time', 'Diet', 'weight')]", "weight"),
+        ("soil", "MASS::gilgais", "c80"),
+    ):
+        tables[name] = target_last(from_r(source), target)
+    return tables
+
+
+def main() -> None:
+    folder = PEERS / "tables"
+    (folder / "untuned").mkdir(parents=True, exist_ok=True)
+    train = fashion("train")
+    train.to_csv(folder / "fashion.csv", index=False)
+    train[:10000].to_csv(folder / "fashion10k.csv", index=False)
+    fashion("t10k").to_csv(folder / "fashion-test.csv", index=False)
+    for name, frame in untuned_tables().items():
+        frame = frame.sample(frac=1, random_state=0)
+        cut = len(frame) * 7 // 10
+        frame[:cut].to_csv(folder / f"untuned/{name}-train.csv", index=False)
+        frame[cut:].to_csv(folder / f"untuned/{name}-test.csv", index=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""The timed workloads: for each, the same work as a gnn command and as calls of its peers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from programs import MODEL, Command, data, gnn, python, rscript
+
+
+def training_score(summary: dict[str, Any]) -> float:
+    return next(summary["train"][key] for key in ("quantization_error", "accuracy", "r2") if key in summary["train"])
+
+
+@dataclass
+class Workload:
+    name: str
+    description: str
+    target: float  # the fastest peer's time over gnn's
+    gnn: Command
+    peers: dict[str, Command]
+    quality: Callable[[dict[str, Any]], float] = training_score
+    whole_process: bool = False  # time gnn from start to end, and not its training alone
+
+
+def train(method: str, table: str, flags: str) -> Command:
+    label = ["--ignore", data(table).open().readline().strip().split(",")[-1]] if method == "som" else []
+    return gnn("train", method, data(table), *flags.split(), *label, "--scale", "0:1", "--validation", "0", "-o", MODEL)
+
+
+def peer(environment: str, name: str, table: str, **settings: object) -> Command:
+    return python(environment, "timed.py", name, str(data(table)), *(f"{k}={v}" for k, v in settings.items()))
+
+
+def classic(name: str, table: str, hidden: str, batch: str, epochs: int, rate: float, dtype: str) -> Workload:
+    """Logsig units under plain gradient descent."""
+    flags = f"--hidden {hidden} --activation logsig --output logsig --loss mse --trainer gd --batch {batch}"
+    settings = {"hidden": hidden, "batch": batch, "epochs": epochs, "lr": rate, "dtype": dtype}
+    return Workload(
+        name,
+        f"{table}, logsig {hidden}, gd, batch {batch}, {epochs:,} epochs, {dtype}",
+        2,
+        train("mlp", table, f"{flags} --epochs {epochs} --lr {rate} --dtype {dtype}"),
+        {"FANN": peer("openblas", "fann", table, **settings), "JAX": peer("torch", "jax_mlp", table, **settings)},
+    )
+
+
+def modern(name: str, target: float, table: str, hidden: str, batch: int, epochs: int) -> Workload:
+    """ReLU units and a softmax under Adam."""
+    flags = f"--hidden {hidden} --activation relu --trainer adam --batch {batch} --epochs {epochs} --lr 0.001"
+    settings = {"hidden": hidden, "batch": batch, "epochs": epochs, "lr": 0.001, "net": "modern"}
+    return Workload(
+        name,
+        f"{table}, ReLU {hidden}, Adam, batch {batch}, {epochs} ep., float32",
+        target,
+        train("mlp", table, f"{flags} --dtype float32"),
+        {"JAX": peer("torch", "jax_mlp", table, **settings), "PyTorch": peer("torch", "torch_mlp", table, **settings)},
+    )
+
+
+def som(name: str, target: float, table: str, side: int, trainer: str) -> Workload:
+    dtype = "float64" if trainer == "online" else "float32"
+    flags = f"--grid {side}x{side} --topology rect --trainer {trainer} --epochs 10 --dtype {dtype} --clusters 0"
+    if trainer == "online":
+        peers = {"R kohonen": rscript("r", "timed.R", "kohonen", data(table), str(side), "10")}
+    else:
+        flags += f" --init rows --radius {side / 2} --final-radius 0.5 --decay linear"
+        peers = {"NumPy": peer("openblas", "numpy_som", table, side=side, epochs=10)}
+    return Workload(
+        name, f"{table}, {side}×{side}, {trainer}, 10 epochs, {dtype}", target, train("som", table, flags), peers
+    )
+
+
+def lvq(table: str, prototypes: int) -> Workload:
+    return Workload(
+        "lvq",
+        f"{table}, {prototypes} prototypes, lvq1, 10 epochs, float64",
+        5,
+        train("lvq", table, f"--prototypes {prototypes} --trainer lvq1 --epochs 10 --dtype float64"),
+        {"R class": rscript("r", "timed.R", "lvq1", data(table), str(prototypes), "10")},
+    )
+
+
+def rbf(table: str, epsilon: float, greedy: int = 0) -> Workload:
+    """The peers' Gaussian is exp(−ε²r²), and gnn's 2^(−r²/spread²)."""
+    flags = f"--spread {math.sqrt(math.log(2)) / epsilon} --ridge 0 --dtype float64"
+    if greedy:
+        command = train("rbf", table, f"{flags} --centres greedy --neurons {greedy}")
+        omp = peer("openblas", "sklearn_omp", table, epsilon=epsilon, k=greedy, dtype="float64")
+        return Workload("rbf-greedy", f"{table}, {greedy} centres, float64", 1.5, command, {"scikit-learn": omp})
+    scipy = peer("openblas", "scipy_rbf", table, epsilon=epsilon, dtype="float64")
+    command = train("rbf", table, f"{flags} --centres all")
+    return Workload("rbf-exact", f"{table}, a centre on each row, float64", 4, command, {"SciPy": scipy})
+
+
+def read(table: str) -> Workload:
+    """gnn has no command that only reads, so this one also trains the least it can, and saves."""
+    command = gnn("train", "mlp", data(table), "--inputs", "1,2", "--hidden", "none", "--epochs", "1", "-o", MODEL)
+    pandas = python("openblas", "timed.py", "pandas_read", data(table))
+    return Workload("read", f"{table} as CSV", 2, command, {"pandas": pandas}, lambda summary: summary["rows"], True)
+
+
+def start(table: str) -> Workload:
+    command = gnn("train", "mlp", data(table), "-o", MODEL)
+    sklearn = python("openblas", "start.py", data(table), MODEL)
+    return Workload(
+        "start", f"{table}, from start to saved model", 20, command, {"scikit-learn": sklearn}, whole_process=True
+    )
+
+
+WORKLOADS = [
+    classic("tiny", "unemployment", "10", "full", 20000, 0.2, "float64"),
+    classic("by-row", "letter-train", "64", "1", 10, 4, "float32"),
+    modern("tabular", 2, "letter-train", "128,128", 32, 10),
+    modern("image", 1.25, "fashion", "256", 128, 2),
+    modern("wide", 1, "fashion", "1024,1024", 256, 1),
+    som("som-online", 8, "letter-train", 20, "online"),
+    som("som-batch", 2, "letter-train", 30, "batch"),
+    som("som-image", 1, "fashion10k", 30, "batch"),
+    lvq("letter-train", 520),
+    rbf("friedman-train", 1),
+    rbf("friedman-train", 1, greedy=300),
+    read("fashion"),
+    start("iris"),
+]
+
+OTHER_SHAPES: list[Workload] = []

@@ -71,11 +71,11 @@ const (
 )
 
 // LearnStretch returns a factor for each input, the largest being 1, under which a Gaussian kernel explains the
-// targets best. An input that matters little gets a small one. It maximises the marginal likelihood of the
-// equivalent Gaussian process (MacKay and Neal's automatic relevance determination), by the layer's gradient.
+// targets best. An input that matters little gets a small one. It lowers the leave-one-out error by the layer's
+// gradient. (The marginal likelihood would reward dropping inputs until rows of one class coincide.)
 // Its time grows with the cube of the rows, so a large table should be a [RBFSolver.Sample].
 func (s RBFSolver) LearnStretch(ctx context.Context) ([]float64, error) {
-	e, err := s.newEvidence()
+	e, err := s.newStretchCost()
 	if err != nil {
 		return nil, err
 	}
@@ -105,19 +105,19 @@ func (s RBFSolver) LearnStretch(ctx context.Context) ([]float64, error) {
 	return stretch, err
 }
 
-// evidence is the cost that [RBFSolver.LearnStretch] lowers.
-type evidence struct {
+// stretchCost is the cost that [RBFSolver.LearnStretch] lowers.
+type stretchCost struct {
 	RBFSolver
-	centred, matrix graph.Matrix
-	stretch         *graph.Param
-	kernel          *graph.Mapper
+	centred, matrix, inverse graph.Matrix
+	stretch                  *graph.Param
+	kernel                   *graph.Mapper
 
 	backward                graph.Machine // turns the cost's gradient by the kernel matrix into that by the stretch
 	at, byKernel, byStretch graph.Matrix
 }
 
-func (s RBFSolver) newEvidence() (*evidence, error) {
-	e := &evidence{RBFSolver: s, matrix: linalg.New(s.X.Rows, s.X.Rows), stretch: graph.NewParam("stretch", s.X.Cols, 1)}
+func (s RBFSolver) newStretchCost() (*stretchCost, error) {
+	e := &stretchCost{RBFSolver: s, matrix: linalg.New(s.X.Rows, s.X.Rows), inverse: linalg.New(s.X.Rows, s.X.Rows), stretch: graph.NewParam("stretch", s.X.Cols, 1)}
 	if err := s.check(&layers.RBFNet{Tail: layers.ConstantTail}); err != nil {
 		return nil, err
 	}
@@ -140,9 +140,9 @@ func (s RBFSolver) newEvidence() (*evidence, error) {
 	return e, nil
 }
 
-// cost returns ½ ln det A + ½n·ln(tᵀA⁻¹t), for A = Φ + λI, plus the prior on the stretch, and sets its gradient.
-// It takes the logarithm of each input's stretch, and then that of λ.
-func (e *evidence) cost(ctx context.Context, logs, gradient []float64) (float64, error) {
+// cost returns ½n·ln L, where L is the sum of the squared leave-one-out errors, plus the prior on the stretch,
+// and sets its gradient. It takes the logarithm of each input's stretch, and then that of the ridge.
+func (e *stretchCost) cost(ctx context.Context, logs, gradient []float64) (float64, error) {
 	inputs, rows := e.X.Cols, float64(e.X.Rows)
 	for input := range inputs {
 		e.stretch.Data()[input] = math.Exp(logs[input])
@@ -158,28 +158,45 @@ func (e *evidence) cost(ctx context.Context, logs, gradient []float64) (float64,
 	} else if err != nil {
 		return math.Inf(1), err
 	}
-	weights := linalg.Clone(e.centred)
-	factor.Solve(weights)
-	misfit := floats.Dot(graph.Data[float64](weights), graph.Data[float64](e.centred))
-	if misfit <= 0 { // constant targets say nothing about the inputs
+	loss := e.differentiate(factor)
+	if loss == 0 { // constant targets say nothing about the inputs
 		return math.Inf(1), nil
 	}
-	// Twice the gradient by A is A⁻¹ − n·wwᵀ/misfit.
-	factor.Inverse(e.byKernel)
-	e.cores().AddABt(e.byKernel, -rows/misfit, weights, weights)
 	e.at.CopyFrom(e.stretch.Matrix())
 	if err := e.backward.Run(); err != nil {
 		return math.Inf(1), err
 	}
-	cost, mean := (factor.LogDeterminant()+rows*math.Log(misfit))/2, stat.Mean(logs[:inputs], nil)
+	cost, mean := rows*math.Log(loss)/2, stat.Mean(logs[:inputs], nil)
 	for input, stretch := range e.stretch.Data() {
 		deviations := (logs[input] - mean) / stretchDeviation
 		cost += deviations * deviations / 2
-		gradient[input] = stretch*e.byStretch.At(input, 0)/2 + deviations/stretchDeviation
+		gradient[input] = rows/loss*stretch*e.byStretch.At(input, 0) + deviations/stretchDeviation
 	}
 	gradient[inputs] = 0
 	for i := range e.byKernel.Rows {
-		gradient[inputs] += ridge * e.byKernel.At(i, i) / 2
+		gradient[inputs] += rows / loss * ridge * e.byKernel.At(i, i)
 	}
 	return cost, nil
+}
+
+// differentiate returns L = Σ‖wᵢ/dᵢ‖², for w = A⁻¹t and d the diagonal of A⁻¹, and sets byKernel to half its gradient
+// by A, which is A⁻¹·diag(‖wᵢ‖²/dᵢ³)·A⁻¹ − A⁻¹(w/d²)wᵀ.
+func (e *stretchCost) differentiate(factor linalg.Cholesky) (loss float64) {
+	weights := linalg.Clone(e.centred)
+	factor.Solve(weights)
+	factor.Inverse(e.inverse)
+	pulls := linalg.Clone(weights)
+	for i := range weights.Rows {
+		d := e.inverse.At(i, i)
+		squared := linalg.SumOfSquares(linalg.Rows(weights, i, 1)) / (d * d)
+		floats.Scale(1/(d*d), linalg.Row(pulls, i))
+		floats.Scale(math.Sqrt(squared/d), linalg.Row(e.inverse, i))
+		loss += squared
+	}
+	factor.Solve(pulls)
+	clear(graph.Data[float64](e.byKernel))
+	e.cores().AddUpper(e.byKernel, 1, e.inverse, e.inverse)
+	linalg.Mirror(e.byKernel)
+	e.cores().AddABt(e.byKernel, -1, pulls, weights)
+	return loss
 }

@@ -101,15 +101,6 @@ func (f Cholesky) Solve(b Matrix) {
 	f.cores.backward(f.u, b)
 }
 
-// LogDeterminant returns ln det A.
-func (f Cholesky) LogDeterminant() float64 {
-	total := 0.0
-	for i := range f.u.Rows {
-		total += 2 * math.Log(f.u.At(i, i))
-	}
-	return total
-}
-
 // inverseColumns calls visit with a few columns of U⁻ᵀ at a time, from the diagonal down: the rest are zeros.
 func (f Cholesky) inverseColumns(visit func(first int, columns Matrix)) {
 	const width = 8 * leaf
@@ -143,14 +134,9 @@ func (f Cholesky) Inverse(dst Matrix) {
 	n := f.u.Rows
 	f.inverseColumns(func(first int, columns Matrix) {
 		f.cores.backward(f.u.Block(first, first, n-first, n-first), columns)
-		dst.Block(first, first, n-first, columns.Cols).CopyFrom(columns)
+		dst.Block(first, first, columns.Cols, n-first).CopyFrom(Transposed(columns))
 	})
-	cells := graph.Data[float64](dst)
-	for i := range n {
-		for j, value := range Row(dst, i)[:i] {
-			cells[j*dst.Stride+i] = value
-		}
-	}
+	Mirror(dst)
 }
 
 // Stabilise calls solve with a lift of 0 and then, for as long as it returns [ErrSingular], with 1e−10, 1e−9

@@ -58,6 +58,16 @@ func AddToDiagonal(m Matrix, value float64) {
 	}
 }
 
+// Mirror copies the upper triangle of a square matrix into the lower.
+func Mirror(m Matrix) {
+	cells := graph.Data[float64](m)
+	for i := range m.Rows {
+		for j := range i {
+			cells[i*m.Stride+j] = cells[j*m.Stride+i]
+		}
+	}
+}
+
 // Cores is the most cores that the products may use, or 0 for all. Results do not depend on it.
 type Cores int
 

@@ -2,7 +2,6 @@ package linalg
 
 import (
 	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -49,8 +48,8 @@ func TestCholeskyAgreesWithGonum(t *testing.T) {
 		got.Inverse(gotInverse)
 		diagonal := mat.NewDiagDense(n, got.InverseDiagonal())
 		if !mat.EqualApprox(dense(b), &solution, 1e-9) || !mat.EqualApprox(dense(gotInverse), &inverse, 1e-9) ||
-			!mat.EqualApprox(diagonal, dense(gotInverse).DiagView(), 1e-9) || math.Abs(got.LogDeterminant()-want.LogDet()) > 1e-8 {
-			t.Errorf("the solution, the inverse or the determinant is wrong for n = %d", n)
+			!mat.EqualApprox(diagonal, dense(gotInverse).DiagView(), 1e-9) {
+			t.Errorf("the solution or the inverse is wrong for n = %d", n)
 		}
 	}
 }

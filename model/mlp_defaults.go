@@ -74,9 +74,17 @@ func (m *MLP) recommend(j *job) {
 		m.Trainer = trainers.GD
 	case rows < rowsForValidation && !stochastic && m.firstGuessWork(j) <= mostSearchWork:
 		m.Trainer, m.chooseDecay = trainers.LBFGS, m.Decay == nil && m.Goal == nil
-	default:
-		m.Trainer, m.RateSchedule = trainers.Adam, cmp.Or(m.RateSchedule, trainers.OneCycleRate)
-		m.Decay = cmp.Or(m.Decay, new(0.1))
+	case j.schema.Task == table.Classify:
+		m.recommendAdam(0.1, layers.ReLU)
+	default: // Numbers want a smooth curve, and have more noise to be memorised.
+		m.recommendAdam(oneDigit(min(max(1500/float64(rows), 0.1), 1)), layers.GELU)
+	}
+}
+
+func (m *MLP) recommendAdam(decay float64, activation layers.Activation) {
+	m.Trainer, m.RateSchedule, m.Decay = trainers.Adam, cmp.Or(m.RateSchedule, trainers.OneCycleRate), cmp.Or(m.Decay, &decay)
+	if m.Hidden == nil || len(m.Hidden) > 0 {
+		m.Activation = cmp.Or(m.Activation, activation)
 	}
 }
 

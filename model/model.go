@@ -40,6 +40,10 @@ type Training struct {
 	Ignored    []string      `json:"ignored,omitempty"` // the columns that were left out
 	Notes      []string      `json:"-"`
 	Warnings   []string      `json:"-"`
+
+	// TrainRows and HeldRows say which rows of the table, or of the validation table, served for what.
+	TrainRows []int `json:"-"`
+	HeldRows  []int `json:"-"`
 }
 
 // Train fits a network to the table. If the context ends during training, it returns the best model so far,
@@ -80,6 +84,7 @@ func Train(ctx context.Context, t *table.Table, method Method, options Options) 
 		}
 		m.Training.Validation = &scores
 	}
+	m.Training.TrainRows, m.Training.HeldRows = j.train.rows, j.held.rows
 	m.Training.Notes, m.Training.Warnings = j.notes, j.warnings
 	return m, nil
 }

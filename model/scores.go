@@ -80,6 +80,19 @@ func (m *Model) Evaluate(t *table.Table) (Scores, error) {
 	return m.score(e)
 }
 
+// Warnings says what a user should know about the rows of a table that [Model.Evaluate] gave these scores.
+func (m *Model) Warnings(t *table.Table, scores Scores) ([]string, error) {
+	var review table.Review
+	if err := m.Preparation.Review(t, &review); err != nil {
+		return nil, err
+	}
+	warnings := review.Warnings()
+	if left := t.Rows() - scores.Rows; left > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of %d rows have no target and were not scored", left, t.Rows()))
+	}
+	return warnings, nil
+}
+
 // scorableRows returns the rows that have every target.
 func scorableRows(p *table.Preparation, t *table.Table) ([]int, error) {
 	t, err := p.Match(t)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -131,7 +129,7 @@ func (n *SOMNetwork) describe(j *job, groups []int) {
 	}
 	for i, k := range groups {
 		if c := &n.Clusters[k]; c.Rows <= mostMembers {
-			c.Members = append(c.Members, j.rowName(j.train.rows[i]))
+			c.Members = append(c.Members, j.table.RowName(j.schema.IDs, j.train.rows[i]))
 		}
 	}
 	all, width := momentsByGroup(j.train.x, groups, len(n.Clusters)), j.train.x.Cols
@@ -155,18 +153,4 @@ func (n *SOMNetwork) describe(j *job, groups []int) {
 			n.Clusters[k].Inputs[input] = described
 		}
 	}
-}
-
-// rowName returns a row's IDs, or its number if it has none.
-func (j *job) rowName(row int) string {
-	var ids []string
-	for _, name := range j.schema.IDs {
-		if column, err := j.table.Column(name); err == nil && !column.Missing(row) {
-			ids = append(ids, column.Text(row))
-		}
-	}
-	if ids == nil {
-		return "row " + strconv.Itoa(row+1)
-	}
-	return strings.Join(ids, " ")
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -89,4 +90,18 @@ func (c *Column) empty() bool {
 		}
 	}
 	return true
+}
+
+// RowName returns what a row has in those of the ID columns that the table has, or else its number.
+func (t *Table) RowName(ids []string, row int) string {
+	var texts []string
+	for _, name := range ids {
+		if column, err := t.Column(name); err == nil && !column.Missing(row) {
+			texts = append(texts, column.Text(row))
+		}
+	}
+	if texts == nil {
+		return "row " + strconv.Itoa(row+1)
+	}
+	return strings.Join(texts, " ")
 }

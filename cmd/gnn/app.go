@@ -33,6 +33,7 @@ func (s *session) app() *cli.App {
 			s.inspect(),
 			s.forecast(),
 			s.gradcheck(),
+			s.reportCommand(),
 			s.completion(),
 			s.complete(),
 		},

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/gnn/gnn/fixtures"
 	"github.com/gnn/gnn/internal/demo"
 	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/report"
 )
 
 type demonstrating struct {
@@ -16,14 +20,15 @@ type demonstrating struct {
 		Data string `json:"data" value:"FOLDER" help:"train nothing, and write the case studies' tables and a few others into this folder"`
 		formatFlags
 	}
+	report reportFlags
 }
 
 func (s *session) demo() *cli.Command {
 	d := &demonstrating{session: s}
 	return command{
 		name: "demo", usage: "train the four case studies, and print each result beside the published one", args: "[som|lvq|backprop|rbf]",
-		examples: []string{"gnn demo", "gnn demo rbf", "gnn demo --data samples"},
-		flags:    []flagGroup{{"Computing", &d.compute}, {"Output", &d.output}},
+		examples: []string{"gnn demo", "gnn demo rbf", "gnn demo --report studies.html", "gnn demo --data samples"},
+		flags:    []flagGroup{{"Computing", &d.compute}, {"Output", &d.output}, d.report.group()},
 		action:   d.run,
 	}.build()
 }
@@ -31,6 +36,9 @@ func (s *session) demo() *cli.Command {
 func (d *demonstrating) run(c *cli.Context) error {
 	if d.output.Data != "" {
 		return d.writeTables()
+	}
+	if err := d.report.check(nil); err != nil {
+		return err
 	}
 	studies, err := demo.Run(c.Context, c.Args().First(), d.compute)
 	if err != nil {
@@ -41,10 +49,14 @@ func (d *demonstrating) run(c *cli.Context) error {
 		sections = append(sections, study.Sections()...)
 	}
 	next := present.Section{Lines: []string{"To get these tables and run the commands yourself: gnn demo --data samples"}}
-	return d.show(d.output.formatFlags, map[string]any{"studies": studies}, append(sections, next)...)
+	err = d.show(d.output.formatFlags, map[string]any{"studies": studies}, append(sections, next)...)
+	return cmp.Or(err, d.writeReport(d.report, func() (*report.Page, error) { return demo.Page(studies) }))
 }
 
 func (d *demonstrating) writeTables() error {
+	if err := settings.Unused(d.report, "--data", "report", "figures", "figure-format"); err != nil {
+		return err
+	}
 	names, err := fixtures.Extract(d.output.Data)
 	if err != nil {
 		return err

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/model"
-	"github.com/gnn/gnn/table"
+	"github.com/gnn/gnn/model/report"
 )
 
 type evaluation struct {
@@ -15,6 +15,7 @@ type evaluation struct {
 	compute model.Compute
 	reading readingFlags
 	format  formatFlags
+	report  reportFlags
 }
 
 func (s *session) eval() *cli.Command {
@@ -22,12 +23,15 @@ func (s *session) eval() *cli.Command {
 	return command{
 		name: "eval", usage: "score a model on labelled rows, beside the trivial baseline", args: "MODEL DATA",
 		examples: []string{"gnn eval iris.gnn iris.csv"},
-		flags:    []flagGroup{{"Computing", &e.compute}, e.reading.group(), {"Output", &e.format}},
+		flags:    []flagGroup{{"Computing", &e.compute}, e.reading.group(), {"Output", &e.format}, e.report.group()},
 		action:   e.run,
 	}.build()
 }
 
 func (e *evaluation) run(c *cli.Context) error {
+	if err := e.report.check(nil, c.Args().Slice()...); err != nil {
+		return err
+	}
 	m, err := loadModel(c.Args().Get(0), e.compute)
 	if err != nil {
 		return err
@@ -40,21 +44,18 @@ func (e *evaluation) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var review table.Review
-	if err := m.Preparation.Review(t, &review); err != nil {
+	warnings, err := m.Warnings(t, scores)
+	if err != nil {
 		return err
-	}
-	warnings := review.Warnings()
-	if left := t.Rows() - scores.Rows; left > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of %d rows have no target and were not scored", left, t.Rows()))
 	}
 	e.tellAll(t.Notes, warnings)
 	sections := present.Scores(present.NamedScores{Name: present.Count(scores.Rows, "row"), Scores: scores})
 	if scores.ClassScores != nil {
 		sections = append(sections, present.Confusion(scores.ClassScores))
 	}
-	return e.show(e.format, struct {
+	err = e.show(e.format, struct {
 		model.Scores
 		Warnings []string `json:"warnings"`
 	}{scores, orEmpty(warnings)}, sections...)
+	return cmp.Or(err, e.writeReport(e.report, func() (*report.Page, error) { return report.Model(m, t) }))
 }

@@ -24,11 +24,12 @@ type fitting struct {
 		Path string `json:"out" alias:"o" value:"PATH" help:"where to save the model (default: a free name made from the data's)"`
 		formatFlags
 	}
+	report                   reportFlags
 	dataPath, validationPath string
 }
 
 func (f *fitting) flags() []flagGroup {
-	return []flagGroup{{"Data and computing", &f.options}, f.reading.group(), {"Output", &f.output}}
+	return []flagGroup{{"Data and computing", &f.options}, f.reading.group(), {"Output", &f.output}, f.report.group()}
 }
 
 func (f *fitting) special() map[string]func(string) error {
@@ -45,7 +46,8 @@ func (f *fitting) special() map[string]func(string) error {
 // start refuses an output path that would fail or destroy an input, and then reads the tables.
 func (f *fitting) start(dataPath string, groups ...any) (*table.Table, error) {
 	f.dataPath = dataPath
-	if err := safefile.Check(f.modelPath(), append(filesRead(groups...), dataPath, f.validationPath)...); err != nil {
+	inputs := append(filesRead(groups...), dataPath, f.validationPath)
+	if err := cmp.Or(safefile.Check(f.modelPath(), inputs...), f.report.check([]output{{"the model", f.modelPath()}}, inputs...)); err != nil {
 		return nil, err
 	}
 	return f.readTables(dataPath)

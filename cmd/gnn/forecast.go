@@ -10,6 +10,7 @@ import (
 	"github.com/gnn/gnn/internal/safefile"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model/forecast"
+	"github.com/gnn/gnn/model/report"
 	"github.com/gnn/gnn/table"
 	"github.com/gnn/gnn/trainers"
 )
@@ -22,6 +23,7 @@ type forecasting struct {
 		Path string `json:"out" alias:"o" value:"PATH" help:"also write the forecast to this CSV file; - prints the CSV alone"`
 		formatFlags
 	}
+	report reportFlags
 }
 
 func (s *session) forecast() *cli.Command {
@@ -29,14 +31,14 @@ func (s *session) forecast() *cli.Command {
 	return command{
 		name: "forecast", usage: "continue a series, with an interval and a backtest against naive forecasts", args: "DATA",
 		examples: []string{"gnn forecast airline.csv --horizon 12", "gnn forecast shop.xlsx --target sales --horizon 14 -o next.csv"},
-		flags:    []flagGroup{{"Forecasting", &f.options}, f.reading.group(), {"Output", &f.output}},
+		flags:    []flagGroup{{"Forecasting", &f.options}, f.reading.group(), {"Output", &f.output}, f.report.group()},
 		action:   f.run,
 	}.build()
 }
 
 func (f *forecasting) run(c *cli.Context) error {
-	dataPath, path := c.Args().First(), f.output.Path
-	if err := f.checkOutput(dataPath); err != nil {
+	dataPath := c.Args().First()
+	if err := cmp.Or(f.checkOutput(dataPath), f.report.check([]output{{"the forecast", f.output.Path}}, dataPath)); err != nil {
 		return err
 	}
 	t, err := f.readTable(dataPath, f.reading.options(f.options.Threads))
@@ -50,6 +52,11 @@ func (f *forecasting) run(c *cli.Context) error {
 		return err
 	}
 	f.tellAll(append(t.Notes, result.Notes...), result.Warnings)
+	return cmp.Or(f.write(result), f.writeReport(f.report, func() (*report.Page, error) { return report.Forecast(result, t.Name), nil }))
+}
+
+func (f *forecasting) write(result *forecast.Result) error {
+	path := f.output.Path
 	if path == "-" {
 		return writeForecast(f.stdout, result)
 	}

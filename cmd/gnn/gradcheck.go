@@ -8,6 +8,7 @@ import (
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/report"
 )
 
 type gradientCheck struct {
@@ -28,7 +29,7 @@ func (s *session) gradcheck() *cli.Command {
 			"gnn gradcheck iris.csv --hidden 8,4 --activation gelu",
 			"gnn gradcheck xor.csv --hidden 2 --activation logsig --output logsig --loss half-sse --scale none --trace",
 		},
-		flags:   []flagGroup{{"Data and computing", &g.options}, g.reading.group(), {"Output", &g.shown}, {"Network and training", &g.method}},
+		flags:   []flagGroup{{"Data and computing", &g.options}, g.reading.group(), {"Output", &g.shown}, g.report.group(), {"Network and training", &g.method}},
 		special: g.special(), action: g.run,
 	}.build()
 }
@@ -38,6 +39,9 @@ func (g *gradientCheck) run(c *cli.Context) error {
 		g.shown.Row = cmp.Or(g.shown.Row, 1)
 	} else if g.shown.Row != 0 {
 		return settings.Errorf("--row has no effect without --trace")
+	}
+	if err := g.report.check(nil, append(filesRead(&g.method), c.Args().First(), g.validationPath)...); err != nil {
+		return err
 	}
 	t, err := g.readTables(c.Args().First())
 	if err != nil {
@@ -50,5 +54,6 @@ func (g *gradientCheck) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(g.show(g.shown.formatFlags, check, present.Gradcheck(check)...), check.Err())
+	page := func() (*report.Page, error) { return report.Gradcheck(check, t.Name), nil }
+	return cmp.Or(g.show(g.shown.formatFlags, check, present.Gradcheck(check)...), g.writeReport(g.report, page), check.Err())
 }

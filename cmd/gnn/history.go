@@ -3,10 +3,8 @@ package main
 import (
 	"io"
 	"math"
-	"path/filepath"
 
 	"github.com/gnn/gnn/internal/safefile"
-	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/table"
 	"github.com/gnn/gnn/trainers"
 )
@@ -15,18 +13,6 @@ import (
 type historyFile struct {
 	Path   string `json:"history" value:"PATH" help:"where to write the loss of each epoch, as CSV"`
 	epochs []trainers.Status
-}
-
-// check refuses a path that would fail, or destroy the model or an input.
-func (h *historyFile) check(modelPath string, inputs ...string) error {
-	if h.Path == "" {
-		return nil
-	}
-	history, _ := filepath.Abs(h.Path)
-	if model, _ := filepath.Abs(modelPath); model == history {
-		return settings.Errorf("--history and the model cannot both be %s", h.Path)
-	}
-	return safefile.Check(h.Path, inputs...)
 }
 
 // recording returns a function that records each epoch and passes it on.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/internal/safefile"
+	"github.com/gnn/gnn/internal/settings"
 )
 
 // formatFlags choose between text for people and JSON for scripts.
@@ -21,6 +24,32 @@ func (s *session) show(format formatFlags, object any, sections ...present.Secti
 		return json.NewEncoder(s.stdout).Encode(object)
 	}
 	return present.Write(s.stdout, sections...)
+}
+
+// output is a file that a command is to write, under the name that messages give it.
+type output struct{ name, path string }
+
+// check refuses a path that would fail, or destroy another output or an input. An empty path is none.
+func (o output) check(others []output, inputs ...string) error {
+	if o.path == "" {
+		return nil
+	}
+	for _, other := range others {
+		if other.path != "" && resolved(other.path) == resolved(o.path) {
+			return settings.Errorf("%s and %s cannot both be %s", o.name, other.name, o.path)
+		}
+	}
+	return safefile.Check(o.path, inputs...)
+}
+
+// resolved returns the one name of a file that need not exist yet.
+func resolved(path string) string {
+	path, _ = filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(path))
+	return filepath.Join(cmp.Or(folder, filepath.Dir(path)), filepath.Base(path))
 }
 
 // freeName returns a name in the working folder, made from the data's, that no file has.

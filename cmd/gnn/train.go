@@ -7,6 +7,7 @@ import (
 
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/report"
 )
 
 var methodHelp = []struct {
@@ -53,7 +54,8 @@ func (s *session) train() *cli.Command {
 }
 
 func (f *fitting) train(c *cli.Context, method model.Method, history *historyFile) error {
-	if err := history.check(f.output.Path, append(filesRead(method), c.Args().First(), f.validationPath)...); err != nil {
+	others := []output{{"the model", f.output.Path}, {"--report", f.report.Path}}
+	if err := (output{"--history", history.Path}).check(others, append(filesRead(method), c.Args().First(), f.validationPath)...); err != nil {
 		return err
 	}
 	t, err := f.start(c.Args().First(), method)
@@ -68,5 +70,6 @@ func (f *fitting) train(c *cli.Context, method model.Method, history *historyFil
 	if err != nil {
 		return err
 	}
-	return cmp.Or(f.finish(ctx, m, nil, present.Training(m)), history.save())
+	page := func() (*report.Page, error) { return report.Training(m, t, f.options.ValidationTable) }
+	return cmp.Or(f.finish(ctx, m, nil, present.Training(m)), history.save(), f.writeReport(f.report, page))
 }

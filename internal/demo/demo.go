@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gnn/gnn/fixtures"
@@ -29,6 +30,7 @@ type Study struct {
 	Forecast *forecast.Result `json:"-"` // of the rbf study's next month
 
 	compute model.Compute
+	figures []string
 }
 
 // Comparison is one result, as published and as gnn finds it.
@@ -41,13 +43,14 @@ type Comparison struct {
 type recipe struct {
 	name, title string
 	run         func(context.Context, *Study) error
+	figures     string // the names of those that the page shows
 }
 
 var recipes = []recipe{
-	{"som", "Self-organising map: clusters of 37 regions of East Java by their development", som},
-	{"lvq", "Learning vector quantization: 31 regions grouped from six examples", lvq},
-	{"backprop", "Backpropagation: unemployment in East Java, 2003–2007", backprop},
-	{"rbf", "Radial basis network: 76 months of inflation", rbf},
+	{"som", "Self-organising map: clusters of 37 regions of East Java by their development", som, "hits neighbour-distances weight-positions"},
+	{"lvq", "Learning vector quantization: 31 regions grouped from six examples", lvq, "prototypes confusion"},
+	{"backprop", "Backpropagation: unemployment in East Java, 2003–2007", backprop, "predicted-actual training residuals"},
+	{"rbf", "Radial basis network: 76 months of inflation", rbf, "fitted-curve neurons"},
 }
 
 // Run runs the named study, or all four if name is empty.
@@ -66,7 +69,7 @@ func Run(ctx context.Context, name string, compute model.Compute) ([]*Study, err
 	studies, failures := make([]*Study, len(chosen)), make([]error, len(chosen))
 	var group sync.WaitGroup
 	for i, r := range chosen {
-		studies[i] = &Study{Name: r.name, Title: r.title, compute: compute}
+		studies[i] = &Study{Name: r.name, Title: r.title, compute: compute, figures: strings.Fields(r.figures)}
 		group.Go(func() { failures[i] = r.run(ctx, studies[i]) })
 	}
 	group.Wait()

@@ -36,7 +36,7 @@ func forecastBacktest(r *forecast.Result) Section {
 	}
 	s.Say("%s of %s, from %s on, each made from earlier values alone.", Count(b.Origins, "forecast"), reach, b.From)
 	best := r.BestBaseline()
-	switch ours, name := b.Scores[0], forecasterName(r, forecast.Networks); {
+	switch ours, name := b.Scores[0], ForecasterName(r, forecast.Networks); {
 	case r.Skill:
 		s.Say("The error of the %s is %.0f%% below that of the best baseline, the %s.", name, 100*(1-ours.MAE/best.MAE), best.Name)
 	case ours.MAE < best.MAE:
@@ -45,12 +45,13 @@ func forecastBacktest(r *forecast.Result) Section {
 		s.Say("No skill: the %s did not beat the %s, so the forecast is the %[2]s.", name, best.Name)
 	}
 	for _, score := range b.Scores {
-		s.Add(append([]string{forecasterName(r, score.Name)}, Numbers(score.MAE, score.RMSE, score.NextMAE)...)[:len(s.Header)]...)
+		s.Add(append([]string{ForecasterName(r, score.Name)}, Numbers(score.MAE, score.RMSE, score.NextMAE)...)[:len(s.Header)]...)
 	}
 	return s
 }
 
-func forecasterName(r *forecast.Result, name forecast.Forecaster) string {
+// ForecasterName words the name of a forecaster in the backtest.
+func ForecasterName(r *forecast.Result, name forecast.Forecaster) string {
 	if name == forecast.Networks && r.Method == "linear" {
 		return "linear fits"
 	}

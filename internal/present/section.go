@@ -46,6 +46,14 @@ func Numbers(values ...float64) []string {
 // Share spells a value between 0 and 1.
 func Share(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
 
+// Percent spells a value between 0 and 1 in hundredths. It is 100% only if the value is 1.
+func Percent(value float64) string {
+	if value < 1 {
+		value = min(value, 0.999)
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(100*value, 'f', 1, 64), ".0") + "%"
+}
+
 // Count spells a number of things, such as "1 row" or "3 rows".
 func Count(n int, thing string) string {
 	if n == 1 {

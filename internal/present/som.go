@@ -34,12 +34,16 @@ func verdict(value float64, limits []float64, words ...string) string {
 	return words[i]
 }
 
+func separation(silhouette float64) string {
+	return verdict(silhouette, []float64{0.25, 0.5},
+		"the rows form no clear groups, so take these as slices of one cloud", "the clusters touch or overlap", "the clusters lie well apart")
+}
+
 func (v somView) clusters() Section {
 	n, names := v.network, v.preparation.Names()
 	s := Section{Title: "Clusters", Header: []string{"cluster", "rows"}}
 	if n.Silhouette != nil {
-		s.Say("Silhouette %.2f: %s.", *n.Silhouette, verdict(*n.Silhouette, []float64{0.25, 0.5},
-			"the rows form no clear groups, so take these as slices of one cloud", "the clusters touch or overlap", "the clusters lie well apart"))
+		s.Say("Silhouette %.2f: %s.", *n.Silhouette, separation(*n.Silhouette))
 	}
 	if n.Stability != nil {
 		s.Say("Stability %.2f: maps from other seeds and samples find %s.", *n.Stability, verdict(*n.Stability, []float64{0.5, 0.8, 0.95},

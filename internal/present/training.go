@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gnn/gnn/model"
@@ -18,7 +17,7 @@ const namesShown = 8
 func Training(m *model.Model) []Section {
 	record := m.Training
 	head := Section{}
-	head.Say("%s network: %s", strings.ToUpper(m.Method.Name()), m.Network.Architecture())
+	head.Say("%s: %s", Kind(m), m.Network.Architecture())
 	rows := fmt.Sprintf("%d for training", record.Train.Rows)
 	sets := []NamedScores{{"training", record.Train}}
 	if record.Validation != nil {
@@ -100,7 +99,10 @@ func Duration(d time.Duration) string {
 }
 
 // Inspection describes a saved model: its training, preparation, settings and weights.
-func Inspection(m *model.Model) []Section {
+func Inspection(m *model.Model) []Section { return append(Training(m), Internals(m)...) }
+
+// Internals gives a model's preparation, settings and weights.
+func Internals(m *model.Model) []Section {
 	preparation := Section{
 		Title:  "Preparation (scaling: " + m.Options.Scale + ")",
 		Header: []string{"column", "role", "least", "greatest", "a blank becomes", "categories"},
@@ -123,7 +125,7 @@ func Inspection(m *model.Model) []Section {
 	describe("input", m.Preparation.Inputs)
 	describe("target", m.Preparation.Targets)
 	flags := Section{Title: "Settings", Lines: []string{Command(m.Flags()...)}}
-	return slices.Concat(Training(m), []Section{preparation, flags}, viewOf(m).weights())
+	return append([]Section{preparation, flags}, viewOf(m).weights()...)
 }
 
 // rowsShown is the length at which a table for people is cut.

@@ -1,0 +1,65 @@
+package present
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/forecast"
+)
+
+// The headlines in this file give a result in one sentence, with which a report opens.
+
+// Kind names a model's method, as in "MLP network".
+func Kind(m *model.Model) string { return strings.ToUpper(m.Method.Name()) + " network" }
+
+// Headline says how a model did on a set of rows, which is named as in "validation rows".
+func Headline(m *model.Model, scores model.Scores, set string) string {
+	rows := Count(scores.Rows, strings.TrimSuffix(set, "s"))
+	var targets []string
+	for _, target := range m.Preparation.Targets {
+		targets = append(targets, target.Name)
+	}
+	switch network, isMap := m.Network.(*model.SOMNetwork); {
+	case isMap:
+		return mapHeadline(network, scores, rows)
+	case scores.ClassScores != nil:
+		return fmt.Sprintf("The %s gets %s right in %s of %s, where the commonest class would get %s.",
+			Kind(m), targets[0], Percent(scores.Accuracy), rows, Percent(scores.BaselineAccuracy))
+	case len(targets) > 1:
+		return fmt.Sprintf("On %s, the %s predicts %s with a mean R² of %s.", rows, Kind(m), List(targets, 3), Share(scores.R2))
+	}
+	return fmt.Sprintf("On %s, the %s predicts %s with an RMSE of %s, where the mean would have %s.",
+		rows, Kind(m), targets[0], Number(scores.RMSE), Number(scores.BaselineRMSE))
+}
+
+func mapHeadline(n *model.SOMNetwork, scores model.Scores, rows string) string {
+	grid := fmt.Sprintf("A map of %d by %d units", n.Grid.Cols, n.Grid.Rows)
+	if n.Silhouette == nil {
+		return fmt.Sprintf("%s fits %s with a quantization error of %s.", grid, rows, Number(scores.QuantizationError))
+	}
+	return fmt.Sprintf("%s sorts %s into %s; %s.", grid, rows, Count(len(n.Clusters), "cluster"), separation(*n.Silhouette))
+}
+
+// GradcheckHeadline says whether the gradients agree.
+func GradcheckHeadline(g *model.Gradcheck) string {
+	if err := g.Err(); err != nil {
+		return fmt.Sprintf("The check failed: %v.", err)
+	}
+	return fmt.Sprintf("Autodiff agrees with the delta rule to %s and with central differences to %s, and training each way ends with weights %s apart.",
+		tiny(g.Delta), tiny(g.Numeric), tiny(g.Drift))
+}
+
+// ForecastHeadline gives the last step of a forecast, and says whether the networks made it.
+func ForecastHeadline(r *forecast.Result) string {
+	last, spell := r.Forecast[len(r.Forecast)-1], forecastDigits(r.Forecast[0])
+	when := last.Time
+	if r.Time == "" {
+		when = "step " + when
+	}
+	sentence := fmt.Sprintf("The forecast of %s for %s is %s, likely between %s and %s", r.Target, when, spell(last.Value), spell(last.Lower), spell(last.Upper))
+	if !r.Skill {
+		return fmt.Sprintf("%s; it is the %s, which nothing clearly beat.", sentence, r.Used)
+	}
+	return sentence + "."
+}

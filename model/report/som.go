@@ -1,0 +1,231 @@
+package report
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/report/internal/chart"
+)
+
+// mapView draws a map with the rows of one set on it.
+type mapView struct {
+	*subject
+	*model.SOMNetwork
+	set       *rows
+	positions [][]float64 // of the units, encoded
+	hits      []int       // of the set's rows
+	tips      []string    // for each unit
+}
+
+func (s *subject) mapParts(network *model.SOMNetwork) ([]Part, error) {
+	v := &mapView{subject: s, SOMNetwork: network, set: s.sets[0], positions: network.Layer.Positions()}
+	if err := v.placeRows(); err != nil {
+		return nil, err
+	}
+	positions, err := v.weightPositions()
+	if err != nil {
+		return nil, err
+	}
+	lead := "Point at a unit, or tap it, to see its rows." + cutNote(mostTipped, len(v.hits), "units, the %d busiest answer")
+	return []Part{
+		{Title: "The map", Summary: lead, Figures: slices.Concat(v.clusters(), []Figure{v.neighbourDistances(), v.hitsFigure()}, v.labels(), v.profiles(), []Figure{positions})},
+		v.componentPlanes(),
+		{Title: "The grid", Figures: v.gridFigures()},
+	}, nil
+}
+
+// base is a map with the clusters' borders, whose units have their tooltips.
+func (v *mapView) base(cell func(unit int) (colour color.RGBA, text string)) chart.Map {
+	return chart.Map{Grid: v.Grid, Groups: v.UnitClusters, Border: chart.Ink, Cell: func(unit int) chart.Cell {
+		colour, text := cell(unit)
+		return chart.Cell{Colour: colour, Text: text, Tip: v.tips[unit]}
+	}}
+}
+
+func (v *mapView) clusters() []Figure {
+	if v.Clusters == nil {
+		return nil
+	}
+	numbered := v.clusterMiddles()
+	m := v.base(func(unit int) (color.RGBA, string) {
+		k, strength, text := v.UnitClusters[unit], 0.6, ""
+		if v.hits[unit] == 0 {
+			strength = 0.25
+		}
+		if numbered[k] == unit {
+			text = strconv.Itoa(k + 1)
+		}
+		return chart.Tint(chart.Category(k), strength), text
+	})
+	m.Landmarks = true
+	return []Figure{figure("clusters", "Clusters", "Alike units form a cluster. Pale units have no rows.", m)}
+}
+
+// clusterMiddles returns the unit of each cluster that lies nearest to the mean place of its units.
+func (v *mapView) clusterMiddles() []int {
+	sums := make([]struct{ x, y, units float64 }, len(v.Clusters))
+	for unit, k := range v.UnitClusters {
+		x, y := v.Grid.Position(unit)
+		sums[k].x, sums[k].y, sums[k].units = sums[k].x+x, sums[k].y+y, sums[k].units+1
+	}
+	middles, least := make([]int, len(sums)), slices.Repeat([]float64{math.Inf(1)}, len(sums))
+	for unit, k := range v.UnitClusters {
+		x, y := v.Grid.Position(unit)
+		if distance := math.Hypot(x-sums[k].x/sums[k].units, y-sums[k].y/sums[k].units); distance < least[k] {
+			middles[k], least[k] = unit, distance
+		}
+	}
+	return middles
+}
+
+func (v *mapView) neighbourDistances() Figure {
+	heights := v.UMatrix()
+	apart := func(a, b int) float64 { return floats.Distance(v.positions[a], v.positions[b], 2) }
+	scale := chart.Scale{Label: "distance between neighbours", Ramp: chart.Embers, Low: slices.Min(heights), High: slices.Max(heights)}
+	m := v.base(func(unit int) (color.RGBA, string) { return scale.Colour(heights[unit]), "" })
+	m.Key, m.Groups = &scale, nil
+	m.Value = func(unit int) string { return "mean distance: " + present.Number(heights[unit]) }
+	if v.Grid.Units() <= chart.MostVectorUnits { // on a larger map the gaps would be too fine to see
+		for unit := range heights {
+			for _, neighbour := range v.Grid.Neighbours(unit) {
+				scale.Low, scale.High = min(scale.Low, apart(unit, neighbour)), max(scale.High, apart(unit, neighbour))
+			}
+		}
+		m.Gap = func(a, b int) color.RGBA { return scale.Colour(apart(a, b)) }
+	}
+	return figure("neighbour-distances", "Neighbour distances", "The U-matrix. Dark ridges run between units that are unlike.", m)
+}
+
+func (v *mapView) hitsFigure() Figure {
+	busiest := float64(max(slices.Max(v.hits), 1))
+	m := v.base(func(unit int) (color.RGBA, string) {
+		if v.hits[unit] == 0 {
+			return chart.White, ""
+		}
+		return chart.Tint(chart.Sky, 0.85), strconv.Itoa(v.hits[unit])
+	})
+	m.Area = func(unit int) float64 { return float64(v.hits[unit]) / busiest }
+	caption := fmt.Sprintf("How many of the %s each unit wins, as an area. The busiest has %d.", v.set.name, int(busiest))
+	if v.Grid.Units() > chart.MostVectorUnits {
+		scale := chart.Scale{Label: "rows", Ramp: chart.Blues, High: busiest}
+		m = v.base(func(unit int) (color.RGBA, string) { return scale.Colour(float64(v.hits[unit])), "" })
+		m.Key, caption = &scale, "How many of the "+v.set.name+" each unit wins."
+	}
+	return figure("hits", "Hits", caption, m)
+}
+
+func (v *mapView) labels() []Figure {
+	if v.Labels == nil || v.Training.Train.ClassScores == nil {
+		return nil
+	}
+	legend, slot := classSeries(v.Training.Train.Classes)
+	for i := range legend {
+		legend[i].Style = chart.Columns
+	}
+	m := v.base(func(unit int) (color.RGBA, string) {
+		if v.Labels[unit] < 0 {
+			return chart.Faint, ""
+		}
+		return legend[slot[v.Labels[unit]]].Colour, ""
+	})
+	m.Legend = legend
+	return []Figure{figure("labels", "Labels", "The commonest class among each unit's training rows.", m)}
+}
+
+func (v *mapView) profiles() []Figure {
+	if len(v.Clusters) < 2 {
+		return nil
+	}
+	const mostShown = 12
+	names := v.Preparation.Names()
+	clusters := inOrder(len(v.Clusters), mostShown, func(k int) float64 { return float64(v.Clusters[k].Rows) })
+	strongest := func(input int) (size float64) {
+		for _, c := range pick(v.Clusters, clusters) {
+			if c.Inputs[input] != nil {
+				size = max(size, math.Abs(c.Inputs[input].Contrast))
+			}
+		}
+		return size
+	}
+	inputs := inOrder(len(names), mostShown, strongest)
+	scale := chart.Scale{Label: "standard deviations from the mean", Ramp: chart.Diverging, Low: -2, High: 2}
+	cell := func(row, col int) chart.Cell {
+		input := v.Clusters[clusters[col]].Inputs[inputs[row]]
+		if input == nil {
+			return chart.Cell{Colour: chart.White}
+		}
+		contrast := fmt.Sprintf("%+.1f", input.Contrast)
+		return chart.Cell{Colour: scale.Colour(input.Contrast), Text: contrast, Tip: tooltip(names[inputs[row]],
+			"cluster", clusters[col]+1, "mean", input.Mean, "standard deviations", contrast)}
+	}
+	caption := "How each cluster's mean differs from that of all rows." +
+		cutNote(len(inputs), len(names), "inputs, these %d differ most") + cutNote(len(clusters), len(v.Clusters), "clusters, these %d are the largest")
+	return []Figure{figure("profiles", "Cluster profiles", caption,
+		chart.Matrix{Rows: pick(names, inputs), Cols: counted(clusters), ColTitle: "cluster", Cell: cell, Key: &scale})}
+}
+
+func (v *mapView) componentPlanes() Part {
+	names, places := v.Preparation.Names(), model.InUserUnits(&v.Layer, v.Preparation)
+	column := func(rows [][]float64, input int) []float64 {
+		values := make([]float64, len(rows))
+		for unit, row := range rows {
+			values[unit] = row[input]
+		}
+		return values
+	}
+	most := 24
+	if v.Grid.Units() > 500 {
+		most = 12
+	}
+	inputs := inOrder(len(names), most, func(input int) float64 { return stat.PopVariance(column(v.positions, input), nil) })
+	part := Part{Title: "Component planes", Summary: "Each input's value across the map, in its own units. Inputs whose planes look alike go together." +
+		cutNote(len(inputs), len(names), "inputs, these %d vary most")}
+	for _, input := range inputs {
+		values := column(places, input)
+		scale := chart.Scale{Label: names[input], Ramp: chart.Viridis, Low: slices.Min(values), High: slices.Max(values)}
+		m := v.base(func(unit int) (color.RGBA, string) { return scale.Colour(values[unit]), "" })
+		m.Key, m.Border = &scale, chart.White
+		m.Value = func(unit int) string { return "= " + present.Number(values[unit]) }
+		part.Figures = append(part.Figures, figure("plane-"+strconv.Itoa(input+1), names[input], "", m).sized(small))
+	}
+	return part
+}
+
+// gridFigures show how the units are laid out and joined. That is alike all over, so a corner serves for a large map.
+func (v *mapView) gridFigures() []Figure {
+	const longestSide = 16
+	grid, note := v.Grid, ""
+	if max(grid.Cols, grid.Rows) > longestSide {
+		grid = layers.Grid{Cols: min(grid.Cols, longestSide), Rows: min(grid.Rows, longestSide), Hex: grid.Hex}
+		note = fmt.Sprintf(" This is a corner of %d by %d.", grid.Cols, grid.Rows)
+	}
+	if v.Grid.Torus {
+		note += " Opposite edges of the map meet."
+	}
+	cell := func(colour color.RGBA, numbered bool) func(int) chart.Cell {
+		return func(inCorner int) chart.Cell {
+			col, row := grid.Cell(inCorner)
+			unit := row*v.Grid.Cols + col
+			c := chart.Cell{Colour: colour, Tip: v.tips[unit]}
+			if numbered {
+				c.Text = strconv.Itoa(unit + 1)
+			}
+			return c
+		}
+	}
+	return []Figure{
+		figure("topology", "Topology", "The units are numbered row by row, from the bottom left."+note,
+			chart.Map{Grid: grid, Cell: cell(chart.Tint(chart.Sky, 0.35), true)}),
+		figure("neighbour-connections", "Neighbour connections", "A line joins each unit to its neighbours."+note,
+			chart.Map{Grid: grid, Cell: cell(chart.Blue, false), Links: &chart.Orange, Area: func(int) float64 { return 0.15 }}),
+	}
+}

@@ -49,14 +49,14 @@ func (p *parser) parse(block delimited.Block) *batch {
 	scratch = cmp.Or(scratch, new([]cells.Cell))
 	defer p.scratch.Put(scratch)
 
-	grid, afterEmpty := (*scratch)[:0], false
+	grid, emptyUpTo := (*scratch)[:0], 0
 	for record := range block.Records() {
 		texts, extent := record.Cells, delimited.Extent(record.Cells)
-		wasEmpty := afterEmpty
-		if afterEmpty = extent == 0 && !p.keepEmptyLines && !(p.keepBlankRows && len(texts) > 1); afterEmpty {
-			if !wasEmpty {
+		if extent == 0 && !p.keepsEmpty(texts) {
+			if record.Line != emptyUpTo {
 				b.empty = append(b.empty, record.Line)
 			}
+			emptyUpTo = record.Next
 			continue
 		}
 		if p.repeatsHeader(texts) {
@@ -80,6 +80,10 @@ func (p *parser) parse(block delimited.Block) *batch {
 		b.chunks = append(b.chunks, cells.Pack(grid[j:], width, lexicons[j].Words()))
 	}
 	return b
+}
+
+func (p *parser) keepsEmpty(texts []string) bool {
+	return p.keepEmptyLines || p.keepBlankRows && len(texts) > 1
 }
 
 // repeatsHeader finds the header again, as it is in files that were joined end to end.
@@ -136,7 +140,7 @@ func parseMeasurement(text string, mark byte) (float64, bool) {
 			return 0, false
 		}
 	}
-	if !exponent && !(marked && len(text) > cells.MaxDigits) {
+	if !exponent && (!marked || len(text) <= cells.MaxDigits) {
 		return 0, false
 	}
 	if mark == ',' {

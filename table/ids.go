@@ -11,6 +11,7 @@ var idName = regexp.MustCompile(`(^|[ ._-])(?i:id)$|[a-z]I[dD]$`)
 
 // whyID says why the column names its rows, or returns "" if it describes them.
 func (c *Column) whyID() string {
+	allowed := min(c.Len(), comparedRows) / 10 // a name that comes twice does not make categories of the rest
 	switch {
 	case c.Kind == Date:
 		return "it holds dates"
@@ -18,13 +19,12 @@ func (c *Column) whyID() string {
 		return "it counts the rows"
 	case c.rowNames && c.repeats(0) == 0:
 		return "it holds the rows' names"
-	case c.Kind == Number && (idName.MatchString(c.Name) || c.zeroPadded()) && c.repeats(0) == 0:
-		return "it gives each row a code of its own"
+	case c.Kind == Number && (idName.MatchString(c.Name) || c.zeroPadded()) && c.repeats(allowed) <= allowed:
+		return "it holds codes for the rows"
 	case c.Kind != Text:
 		return ""
 	}
-	// A name that comes twice does not make categories of the rest.
-	switch allowed := min(c.Len(), comparedRows) / 10; c.repeats(allowed) {
+	switch c.repeats(allowed) {
 	case 0:
 		return "its values all differ"
 	case allowed + 1:

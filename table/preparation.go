@@ -116,7 +116,7 @@ func (p *Preparation) Validate() error {
 		return fmt.Errorf("there are more than %d columns", MaxColumns)
 	case p.Width() > MaxWidth:
 		return fmt.Errorf("the categories make %d inputs and the limit is %d: leave text columns out with --ignore", p.Width(), MaxWidth)
-	case !(p.Task == "" && len(p.Targets) == 0 || p.Task == Classify && len(p.Targets) == 1 || p.Task == Regress && len(p.Targets) > 0):
+	case !map[Task]bool{"": len(p.Targets) == 0, Classify: len(p.Targets) == 1, Regress: len(p.Targets) > 0}[p.Task]:
 		return fmt.Errorf("the task %s does not go with %s", quote(string(p.Task)), counted(len(p.Targets), "target"))
 	}
 	names := map[string]bool{}

@@ -184,6 +184,7 @@ func TestLayouts(t *testing.T) {
 		{"\"x\" \"y z\"\n\"1\" 5 \"a b\"\n\"2\" 7 NA\n", "row: 1 2; x: 5 7; y z: <a b> _"},
 		{"x\ty\nFiat 128\t5\t6\nValiant\t7\t8\n", "row: <Fiat 128> <Valiant>; x: 5 7; y: 6 8"},
 		{"\"x\"\n\"1\" 5\n\"2\" 7\n", "row: 1 2; x: 5 7"},
+		{",a,b\n1,y,n\n2,n,n\n", "row: 1 2; a: <y> <n>; b: <n> <n>"},
 		// One column
 		{"v\n1\n\n3\n\n\n", "v: 1 _ 3"},
 		{"v\n1,5\n2,25\n", "v: 1.5 2.25"},

@@ -80,7 +80,7 @@ func (c Cell) number() float64 {
 
 // text spells a cell that is not a word.
 func (c Cell) text(mark byte) string {
-	text := ""
+	var text string
 	if c >= boxed {
 		text = strconv.FormatFloat(c.number(), 'f', int(c&tagMask), 64)
 	} else {

@@ -110,7 +110,7 @@ func (p *profile) isAside(i int) bool {
 // isHeading reports whether the top row holds names.
 func (p *profile) isHeading(i int) bool {
 	r := &p.rows[i]
-	if p.valued == 0 {
+	if p.valued == 0 || r.values+r.foreign == 0 && r.Cells[0] == "" { // R numbers its rows under a blank
 		return 2*r.again < r.filled
 	}
 	return r.foreign > 0 && (r.foreign >= r.values || r.again == 0 && r.mistyped == 0) || p.numbered(i)

@@ -157,7 +157,7 @@ func cutToken(text string) (token, rest string) {
 // numeric is calendar for a date whose month is a number.
 func numeric(text string, numbers []string, order Order) (year, month, day int) {
 	switch {
-	case len(numbers) == 2 && !strings.ContainsAny(text, "-/") && !(len(text) == 7 && text[2] == '.'): // a decimal number
+	case len(numbers) == 2 && !strings.ContainsAny(text, "-/") && (len(text) != 7 || text[2] != '.'): // a decimal number, unlike 03.2020
 	case len(numbers) == 2 && len(numbers[0]) == 4:
 		return atoi(numbers[0]), atoi(numbers[1]), 1
 	case len(numbers) == 2 && len(numbers[1]) == 4:

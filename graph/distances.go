@@ -3,7 +3,6 @@ package graph
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gnn/gnn/graph/internal/ir"
 	"github.com/gnn/gnn/graph/internal/kernel"
@@ -65,7 +64,7 @@ func bindDistances[T Float](metric Metric) binder {
 		return func() {
 			calls.Run()
 			for i := range out.Rows {
-				if row := Row[T](x, i); slices.ContainsFunc(row, isBlank) {
+				if row := Row[T](x, i); firstBlank(row) < len(row) {
 					if withBlanks == nil { // most tables have none
 						withBlanks = bindBlankDistances[T](w, metric)
 					}
@@ -77,6 +76,16 @@ func bindDistances[T Float](metric Metric) binder {
 }
 
 func isBlank[T Float](value T) bool { return math.IsNaN(float64(value)) }
+
+// firstBlank returns the index of the first NaN, or the length of cells if there is none.
+func firstBlank[T Float](cells []T) int {
+	for j, value := range cells {
+		if isBlank(value) {
+			return j
+		}
+	}
+	return len(cells)
+}
 
 // bindBlankDistances returns the function that measures a row with blanks, by a kernel call for each cell that it has.
 func bindBlankDistances[T Float](w Matrix, metric Metric) func(distances, x []T) {

@@ -37,14 +37,12 @@ func bindKohonen[T Float](out Matrix, in []Matrix) func() {
 		}
 		first -= first % lanes
 		moving, by := set.Columns(w, first, end-first), set.Columns(shares, first, end-first)
-		for start, j := 0, 0; j <= len(cells); j++ {
-			if j < len(cells) && !isBlank(cells[j]) {
-				continue
+		for start := 0; start < len(cells); {
+			run := firstBlank(cells[start:])
+			if run > 0 {
+				pull(moving.Band(start, run), set.Columns(x, start, run), by)
 			}
-			if j > start {
-				pull(moving.Band(start, j-start), set.Columns(x, start, j-start), by)
-			}
-			start = j + 1
+			start += run + 1
 		}
 	}
 }
@@ -92,8 +90,13 @@ func scaleTo[T Float](dst []T, factor T, src []T) {
 		clear(dst)
 		return
 	}
-	for i, value := range src[:len(dst)] {
-		dst[i] = factor * value
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		to, from := (*[4]T)(dst[i:i+4]), (*[4]T)(src[i:i+4])
+		to[0], to[1], to[2], to[3] = factor*from[0], factor*from[1], factor*from[2], factor*from[3]
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = factor * src[i]
 	}
 }
 

@@ -4158,65 +4158,83 @@ TEXT ·avx2Float32Pull(SB), NOSPLIT, $0-8
 	MOVQ         pullArgs_x+0(AX), DX
 	MOVQ         pullArgs_shares+0(AX), BX
 	MOVQ         pullArgs_width+0(AX), SI
-	VBROADCASTSS x7fffffff<>+0(SB), Y14
-	VBROADCASTSS x800000<>+0(SB), Y13
+	MOVQ         pullArgs_floor+0(AX), DI
+	VBROADCASTSS (DI), Y14
 	MOVQ         pullArgs_rows+0(AX), DI
 
 rows165:
 	XORQ         R8, R8
 	VBROADCASTSS (DX), Y15
+	VADDPS       Y14, Y15, Y15
 
 walk167:
-	LEAQ        128(R8), R9
+	LEAQ        256(R8), R9
 	CMPQ        R9, SI
 	JGT         walked166
 	VMOVUPS     (CX)(R8*1), Y0
 	VSUBPS      Y0, Y15, Y1
 	VFMADD231PS (BX)(R8*1), Y1, Y0
-	VANDPS      Y14, Y0, Y1
-	VCMPPS      $0x15, Y13, Y1, Y1
-	VANDPS      Y1, Y0, Y0
 	VMOVUPS     Y0, (CX)(R8*1)
-	VMOVUPS     32(CX)(R8*1), Y2
-	VSUBPS      Y2, Y15, Y3
-	VFMADD231PS 32(BX)(R8*1), Y3, Y2
-	VANDPS      Y14, Y2, Y3
-	VCMPPS      $0x15, Y13, Y3, Y3
-	VANDPS      Y3, Y2, Y2
-	VMOVUPS     Y2, 32(CX)(R8*1)
-	VMOVUPS     64(CX)(R8*1), Y4
-	VSUBPS      Y4, Y15, Y5
-	VFMADD231PS 64(BX)(R8*1), Y5, Y4
-	VANDPS      Y14, Y4, Y5
-	VCMPPS      $0x15, Y13, Y5, Y5
-	VANDPS      Y5, Y4, Y4
-	VMOVUPS     Y4, 64(CX)(R8*1)
-	VMOVUPS     96(CX)(R8*1), Y6
-	VSUBPS      Y6, Y15, Y7
-	VFMADD231PS 96(BX)(R8*1), Y7, Y6
-	VANDPS      Y14, Y6, Y7
-	VCMPPS      $0x15, Y13, Y7, Y7
-	VANDPS      Y7, Y6, Y6
-	VMOVUPS     Y6, 96(CX)(R8*1)
+	VMOVUPS     32(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 32(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 32(CX)(R8*1)
+	VMOVUPS     64(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 64(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 64(CX)(R8*1)
+	VMOVUPS     96(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 96(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 96(CX)(R8*1)
+	VMOVUPS     128(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 128(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 128(CX)(R8*1)
+	VMOVUPS     160(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 160(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 160(CX)(R8*1)
+	VMOVUPS     192(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 192(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 192(CX)(R8*1)
+	VMOVUPS     224(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 224(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 224(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk167
 
 walked166:
 walk169:
-	LEAQ        32(R8), R9
+	LEAQ        64(R8), R9
 	CMPQ        R9, SI
 	JGT         walked168
 	VMOVUPS     (CX)(R8*1), Y0
 	VSUBPS      Y0, Y15, Y1
 	VFMADD231PS (BX)(R8*1), Y1, Y0
-	VANDPS      Y14, Y0, Y1
-	VCMPPS      $0x15, Y13, Y1, Y1
-	VANDPS      Y1, Y0, Y0
 	VMOVUPS     Y0, (CX)(R8*1)
+	VMOVUPS     32(CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS 32(BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, 32(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk169
 
 walked168:
+walk171:
+	LEAQ        32(R8), R9
+	CMPQ        R9, SI
+	JGT         walked170
+	VMOVUPS     (CX)(R8*1), Y0
+	VSUBPS      Y0, Y15, Y1
+	VFMADD231PS (BX)(R8*1), Y1, Y0
+	VMOVUPS     Y0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk171
+
+walked170:
 	ADDQ pullArgs_wRow+0(AX), CX
 	ADDQ $+4, DX
 	DECQ DI
@@ -4235,12 +4253,12 @@ TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows170:
+rows172:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups171:
+groups173:
 	XORQ   R11, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -4251,10 +4269,10 @@ groups171:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-walk173:
+walk175:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked172
+	JGT         walked174
 	VMOVUPS     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PS (R11), Y13, Y0
@@ -4267,9 +4285,9 @@ walk173:
 	VFMADD231PS (R11)(BX*2), Y13, Y6
 	VFMADD231PS (R11)(SI*1), Y13, Y7
 	MOVQ        R12, R11
-	JMP         walk173
+	JMP         walk175
 
-walked172:
+walked174:
 	VANDPS      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPS      (R11), Y15, Y14
@@ -4302,11 +4320,11 @@ walked172:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*8), R8
 	DECQ        R10
-	JNZ         groups171
+	JNZ         groups173
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows170
+	JNZ         rows172
 	VZEROUPPER
 	RET
 
@@ -4321,12 +4339,12 @@ TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down174:
+down176:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across175:
+across177:
 	MOVQ        R10, R13
 	VMOVUPS     (R13), X0
 	VMOVUPS     16(R13), X4
@@ -4374,11 +4392,11 @@ across175:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*8), R11
 	DECQ        R12
-	JNZ         across175
+	JNZ         across177
 	LEAQ        (CX)(BX*8), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down174
+	JNZ         down176
 	VZEROUPPER
 	RET
 
@@ -4393,17 +4411,17 @@ TEXT ·avx2Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows176:
+rows178:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk178:
+walk180:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked177
+	JGT     walked179
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4413,19 +4431,19 @@ walk178:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VADDPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk178
-
-walked177:
-walk180:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked179
-	VMOVUPS (CX)(DI*1), Y4
-	VADDPS  Y0, Y4, Y0
-	MOVQ    R8, DI
 	JMP     walk180
 
 walked179:
+walk182:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked181
+	VMOVUPS (CX)(DI*1), Y4
+	VADDPS  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk182
+
+walked181:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPS     Y1, Y4, Y1
 	VADDPS     Y2, Y0, Y0
@@ -4441,7 +4459,7 @@ walked179:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows176
+	JNZ        rows178
 	VZEROUPPER
 	RET
 
@@ -4456,17 +4474,17 @@ TEXT ·avx2Float32Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows181:
+rows183:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk183:
+walk185:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked182
+	JGT     walked184
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4476,19 +4494,19 @@ walk183:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMAXPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk183
-
-walked182:
-walk185:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked184
-	VMOVUPS (CX)(DI*1), Y4
-	VMAXPS  Y0, Y4, Y0
-	MOVQ    R8, DI
 	JMP     walk185
 
 walked184:
+walk187:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked186
+	VMOVUPS (CX)(DI*1), Y4
+	VMAXPS  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk187
+
+walked186:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPS     Y1, Y4, Y1
 	VMAXPS     Y2, Y0, Y0
@@ -4504,7 +4522,7 @@ walked184:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows181
+	JNZ        rows183
 	VZEROUPPER
 	RET
 
@@ -4519,17 +4537,17 @@ TEXT ·avx2Float32Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows186:
+rows188:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk188:
+walk190:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked187
+	JGT     walked189
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4539,19 +4557,19 @@ walk188:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMINPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk188
-
-walked187:
-walk190:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked189
-	VMOVUPS (CX)(DI*1), Y4
-	VMINPS  Y0, Y4, Y0
-	MOVQ    R8, DI
 	JMP     walk190
 
 walked189:
+walk192:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked191
+	VMOVUPS (CX)(DI*1), Y4
+	VMINPS  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk192
+
+walked191:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPS     Y1, Y4, Y1
 	VMINPS     Y2, Y0, Y0
@@ -4567,24 +4585,24 @@ walked189:
 	VCMPPS     $0x00, Y15, Y0, Y1
 	VMOVMSKPS  Y1, R8
 	TESTL      R8, R8
-	JNZ        found191
+	JNZ        found193
 
-search192:
+search194:
 	ADDQ      $+8, DI
 	VCMPPS    $0x00, -32(CX)(DI*4), Y0, Y1
 	VMOVMSKPS Y1, R8
 	TESTL     R8, R8
-	JZ        search192
+	JZ        search194
 	BSFL      R8, R8
 	LEAQ      -8(DI)(R8*1), DI
 
-found191:
+found193:
 	VCVTSI2SSQ DI, X0, X1
 	VUNPCKLPS  X0, X1, X1
 	VMOVUPS    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows186
+	JNZ        rows188
 	VZEROUPPER
 	RET

@@ -4242,65 +4242,83 @@ TEXT ·avx2Float64Pull(SB), NOSPLIT, $0-8
 	MOVQ         pullArgs_x+0(AX), DX
 	MOVQ         pullArgs_shares+0(AX), BX
 	MOVQ         pullArgs_width+0(AX), SI
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y14
-	VBROADCASTSD x10000000000000<>+0(SB), Y13
+	MOVQ         pullArgs_floor+0(AX), DI
+	VBROADCASTSD (DI), Y14
 	MOVQ         pullArgs_rows+0(AX), DI
 
 rows165:
 	XORQ         R8, R8
 	VBROADCASTSD (DX), Y15
+	VADDPD       Y14, Y15, Y15
 
 walk167:
-	LEAQ        128(R8), R9
+	LEAQ        256(R8), R9
 	CMPQ        R9, SI
 	JGT         walked166
 	VMOVUPD     (CX)(R8*1), Y0
 	VSUBPD      Y0, Y15, Y1
 	VFMADD231PD (BX)(R8*1), Y1, Y0
-	VANDPD      Y14, Y0, Y1
-	VCMPPD      $0x15, Y13, Y1, Y1
-	VANDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (CX)(R8*1)
-	VMOVUPD     32(CX)(R8*1), Y2
-	VSUBPD      Y2, Y15, Y3
-	VFMADD231PD 32(BX)(R8*1), Y3, Y2
-	VANDPD      Y14, Y2, Y3
-	VCMPPD      $0x15, Y13, Y3, Y3
-	VANDPD      Y3, Y2, Y2
-	VMOVUPD     Y2, 32(CX)(R8*1)
-	VMOVUPD     64(CX)(R8*1), Y4
-	VSUBPD      Y4, Y15, Y5
-	VFMADD231PD 64(BX)(R8*1), Y5, Y4
-	VANDPD      Y14, Y4, Y5
-	VCMPPD      $0x15, Y13, Y5, Y5
-	VANDPD      Y5, Y4, Y4
-	VMOVUPD     Y4, 64(CX)(R8*1)
-	VMOVUPD     96(CX)(R8*1), Y6
-	VSUBPD      Y6, Y15, Y7
-	VFMADD231PD 96(BX)(R8*1), Y7, Y6
-	VANDPD      Y14, Y6, Y7
-	VCMPPD      $0x15, Y13, Y7, Y7
-	VANDPD      Y7, Y6, Y6
-	VMOVUPD     Y6, 96(CX)(R8*1)
+	VMOVUPD     32(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 32(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 32(CX)(R8*1)
+	VMOVUPD     64(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 64(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 64(CX)(R8*1)
+	VMOVUPD     96(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 96(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 96(CX)(R8*1)
+	VMOVUPD     128(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 128(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 128(CX)(R8*1)
+	VMOVUPD     160(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 160(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 160(CX)(R8*1)
+	VMOVUPD     192(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 192(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 192(CX)(R8*1)
+	VMOVUPD     224(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 224(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 224(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk167
 
 walked166:
 walk169:
-	LEAQ        32(R8), R9
+	LEAQ        64(R8), R9
 	CMPQ        R9, SI
 	JGT         walked168
 	VMOVUPD     (CX)(R8*1), Y0
 	VSUBPD      Y0, Y15, Y1
 	VFMADD231PD (BX)(R8*1), Y1, Y0
-	VANDPD      Y14, Y0, Y1
-	VCMPPD      $0x15, Y13, Y1, Y1
-	VANDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (CX)(R8*1)
+	VMOVUPD     32(CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD 32(BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, 32(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk169
 
 walked168:
+walk171:
+	LEAQ        32(R8), R9
+	CMPQ        R9, SI
+	JGT         walked170
+	VMOVUPD     (CX)(R8*1), Y0
+	VSUBPD      Y0, Y15, Y1
+	VFMADD231PD (BX)(R8*1), Y1, Y0
+	VMOVUPD     Y0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk171
+
+walked170:
 	ADDQ pullArgs_wRow+0(AX), CX
 	ADDQ $+8, DX
 	DECQ DI
@@ -4319,22 +4337,22 @@ TEXT ·avx2Float64Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows170:
+rows172:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups171:
+groups173:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 
-walk173:
+walk175:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked172
+	JGT         walked174
 	VMOVUPD     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PD (R11), Y13, Y0
@@ -4342,9 +4360,9 @@ walk173:
 	VFMADD231PD (R11)(BX*2), Y13, Y2
 	VFMADD231PD (R11)(SI*1), Y13, Y3
 	MOVQ        R12, R11
-	JMP         walk173
+	JMP         walk175
 
-walked172:
+walked174:
 	VANDPD      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPD      (R11), Y15, Y14
@@ -4364,11 +4382,11 @@ walked172:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*4), R8
 	DECQ        R10
-	JNZ         groups171
+	JNZ         groups173
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows170
+	JNZ         rows172
 	VZEROUPPER
 	RET
 
@@ -4383,12 +4401,12 @@ TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down174:
+down176:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across175:
+across177:
 	MOVQ        R10, R13
 	VMOVUPD     (R13), X0
 	VMOVUPD     16(R13), X2
@@ -4410,11 +4428,11 @@ across175:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*4), R11
 	DECQ        R12
-	JNZ         across175
+	JNZ         across177
 	LEAQ        (CX)(BX*4), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down174
+	JNZ         down176
 	VZEROUPPER
 	RET
 
@@ -4429,17 +4447,17 @@ TEXT ·avx2Float64Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows176:
+rows178:
 	XORQ    DI, DI
 	VMOVUPD Y15, Y0
 	VMOVUPD Y15, Y1
 	VMOVUPD Y15, Y2
 	VMOVUPD Y15, Y3
 
-walk178:
+walk180:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked177
+	JGT     walked179
 	VMOVUPD (CX)(DI*1), Y4
 	VADDPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
@@ -4449,19 +4467,19 @@ walk178:
 	VMOVUPD 96(CX)(DI*1), Y4
 	VADDPD  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk178
-
-walked177:
-walk180:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked179
-	VMOVUPD (CX)(DI*1), Y4
-	VADDPD  Y0, Y4, Y0
-	MOVQ    R8, DI
 	JMP     walk180
 
 walked179:
+walk182:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked181
+	VMOVUPD (CX)(DI*1), Y4
+	VADDPD  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk182
+
+walked181:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPD     Y1, Y4, Y1
 	VADDPD     Y2, Y0, Y0
@@ -4475,7 +4493,7 @@ walked179:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows176
+	JNZ        rows178
 	VZEROUPPER
 	RET
 
@@ -4490,17 +4508,17 @@ TEXT ·avx2Float64Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows181:
+rows183:
 	XORQ    DI, DI
 	VMOVUPD Y15, Y0
 	VMOVUPD Y15, Y1
 	VMOVUPD Y15, Y2
 	VMOVUPD Y15, Y3
 
-walk183:
+walk185:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked182
+	JGT     walked184
 	VMOVUPD (CX)(DI*1), Y4
 	VMAXPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
@@ -4510,19 +4528,19 @@ walk183:
 	VMOVUPD 96(CX)(DI*1), Y4
 	VMAXPD  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk183
-
-walked182:
-walk185:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked184
-	VMOVUPD (CX)(DI*1), Y4
-	VMAXPD  Y0, Y4, Y0
-	MOVQ    R8, DI
 	JMP     walk185
 
 walked184:
+walk187:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked186
+	VMOVUPD (CX)(DI*1), Y4
+	VMAXPD  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk187
+
+walked186:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPD     Y1, Y4, Y1
 	VMAXPD     Y2, Y0, Y0
@@ -4536,7 +4554,7 @@ walked184:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows181
+	JNZ        rows183
 	VZEROUPPER
 	RET
 
@@ -4551,17 +4569,17 @@ TEXT ·avx2Float64Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows186:
+rows188:
 	XORQ    DI, DI
 	VMOVUPD Y15, Y0
 	VMOVUPD Y15, Y1
 	VMOVUPD Y15, Y2
 	VMOVUPD Y15, Y3
 
-walk188:
+walk190:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked187
+	JGT     walked189
 	VMOVUPD (CX)(DI*1), Y4
 	VMINPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
@@ -4571,19 +4589,19 @@ walk188:
 	VMOVUPD 96(CX)(DI*1), Y4
 	VMINPD  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk188
-
-walked187:
-walk190:
-	LEAQ    32(DI), R8
-	CMPQ    R8, BX
-	JGT     walked189
-	VMOVUPD (CX)(DI*1), Y4
-	VMINPD  Y0, Y4, Y0
-	MOVQ    R8, DI
 	JMP     walk190
 
 walked189:
+walk192:
+	LEAQ    32(DI), R8
+	CMPQ    R8, BX
+	JGT     walked191
+	VMOVUPD (CX)(DI*1), Y4
+	VMINPD  Y0, Y4, Y0
+	MOVQ    R8, DI
+	JMP     walk192
+
+walked191:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPD     Y1, Y4, Y1
 	VMINPD     Y2, Y0, Y0
@@ -4597,24 +4615,24 @@ walked189:
 	VCMPPD     $0x00, Y15, Y0, Y1
 	VMOVMSKPD  Y1, R8
 	TESTL      R8, R8
-	JNZ        found191
+	JNZ        found193
 
-search192:
+search194:
 	ADDQ      $+4, DI
 	VCMPPD    $0x00, -32(CX)(DI*8), Y0, Y1
 	VMOVMSKPD Y1, R8
 	TESTL     R8, R8
-	JZ        search192
+	JZ        search194
 	BSFL      R8, R8
 	LEAQ      -4(DI)(R8*1), DI
 
-found191:
+found193:
 	VCVTSI2SDQ DI, X0, X1
 	VUNPCKLPD  X0, X1, X1
 	VMOVUPD    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows186
+	JNZ        rows188
 	VZEROUPPER
 	RET

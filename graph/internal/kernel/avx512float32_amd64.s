@@ -4266,70 +4266,83 @@ TEXT ·avx512Float32Pull(SB), NOSPLIT, $0-8
 	MOVQ         pullArgs_x+0(AX), DX
 	MOVQ         pullArgs_shares+0(AX), BX
 	MOVQ         pullArgs_width+0(AX), SI
-	VBROADCASTSS x7fffffff<>+0(SB), Z14
-	VBROADCASTSS x800000<>+0(SB), Z13
+	MOVQ         pullArgs_floor+0(AX), DI
+	VBROADCASTSS (DI), Z14
 	MOVQ         pullArgs_rows+0(AX), DI
 
 rows165:
 	XORQ         R8, R8
 	VBROADCASTSS (DX), Z15
+	VADDPS       Z14, Z15, Z15
 
 walk167:
-	LEAQ        256(R8), R9
+	LEAQ        512(R8), R9
 	CMPQ        R9, SI
 	JGT         walked166
 	VMOVUPS     (CX)(R8*1), Z0
 	VSUBPS      Z0, Z15, Z1
 	VFMADD231PS (BX)(R8*1), Z1, Z0
-	VANDPS      Z14, Z0, Z1
-	VCMPPS      $0x15, Z13, Z1, K1
-	VPMOVM2D    K1, Z1
-	VANDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, (CX)(R8*1)
-	VMOVUPS     64(CX)(R8*1), Z2
-	VSUBPS      Z2, Z15, Z3
-	VFMADD231PS 64(BX)(R8*1), Z3, Z2
-	VANDPS      Z14, Z2, Z3
-	VCMPPS      $0x15, Z13, Z3, K1
-	VPMOVM2D    K1, Z3
-	VANDPS      Z3, Z2, Z2
-	VMOVUPS     Z2, 64(CX)(R8*1)
-	VMOVUPS     128(CX)(R8*1), Z4
-	VSUBPS      Z4, Z15, Z5
-	VFMADD231PS 128(BX)(R8*1), Z5, Z4
-	VANDPS      Z14, Z4, Z5
-	VCMPPS      $0x15, Z13, Z5, K1
-	VPMOVM2D    K1, Z5
-	VANDPS      Z5, Z4, Z4
-	VMOVUPS     Z4, 128(CX)(R8*1)
-	VMOVUPS     192(CX)(R8*1), Z6
-	VSUBPS      Z6, Z15, Z7
-	VFMADD231PS 192(BX)(R8*1), Z7, Z6
-	VANDPS      Z14, Z6, Z7
-	VCMPPS      $0x15, Z13, Z7, K1
-	VPMOVM2D    K1, Z7
-	VANDPS      Z7, Z6, Z6
-	VMOVUPS     Z6, 192(CX)(R8*1)
+	VMOVUPS     64(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 64(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 64(CX)(R8*1)
+	VMOVUPS     128(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 128(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 128(CX)(R8*1)
+	VMOVUPS     192(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 192(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 192(CX)(R8*1)
+	VMOVUPS     256(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 256(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 256(CX)(R8*1)
+	VMOVUPS     320(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 320(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 320(CX)(R8*1)
+	VMOVUPS     384(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 384(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 384(CX)(R8*1)
+	VMOVUPS     448(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 448(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 448(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk167
 
 walked166:
 walk169:
-	LEAQ        64(R8), R9
+	LEAQ        128(R8), R9
 	CMPQ        R9, SI
 	JGT         walked168
 	VMOVUPS     (CX)(R8*1), Z0
 	VSUBPS      Z0, Z15, Z1
 	VFMADD231PS (BX)(R8*1), Z1, Z0
-	VANDPS      Z14, Z0, Z1
-	VCMPPS      $0x15, Z13, Z1, K1
-	VPMOVM2D    K1, Z1
-	VANDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, (CX)(R8*1)
+	VMOVUPS     64(CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS 64(BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, 64(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk169
 
 walked168:
+walk171:
+	LEAQ        64(R8), R9
+	CMPQ        R9, SI
+	JGT         walked170
+	VMOVUPS     (CX)(R8*1), Z0
+	VSUBPS      Z0, Z15, Z1
+	VFMADD231PS (BX)(R8*1), Z1, Z0
+	VMOVUPS     Z0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk171
+
+walked170:
 	ADDQ pullArgs_wRow+0(AX), CX
 	ADDQ $+4, DX
 	DECQ DI

@@ -4350,70 +4350,83 @@ TEXT ·avx512Float64Pull(SB), NOSPLIT, $0-8
 	MOVQ         pullArgs_x+0(AX), DX
 	MOVQ         pullArgs_shares+0(AX), BX
 	MOVQ         pullArgs_width+0(AX), SI
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z14
-	VBROADCASTSD x10000000000000<>+0(SB), Z13
+	MOVQ         pullArgs_floor+0(AX), DI
+	VBROADCASTSD (DI), Z14
 	MOVQ         pullArgs_rows+0(AX), DI
 
 rows165:
 	XORQ         R8, R8
 	VBROADCASTSD (DX), Z15
+	VADDPD       Z14, Z15, Z15
 
 walk167:
-	LEAQ        256(R8), R9
+	LEAQ        512(R8), R9
 	CMPQ        R9, SI
 	JGT         walked166
 	VMOVUPD     (CX)(R8*1), Z0
 	VSUBPD      Z0, Z15, Z1
 	VFMADD231PD (BX)(R8*1), Z1, Z0
-	VANDPD      Z14, Z0, Z1
-	VCMPPD      $0x15, Z13, Z1, K1
-	VPMOVM2Q    K1, Z1
-	VANDPD      Z1, Z0, Z0
 	VMOVUPD     Z0, (CX)(R8*1)
-	VMOVUPD     64(CX)(R8*1), Z2
-	VSUBPD      Z2, Z15, Z3
-	VFMADD231PD 64(BX)(R8*1), Z3, Z2
-	VANDPD      Z14, Z2, Z3
-	VCMPPD      $0x15, Z13, Z3, K1
-	VPMOVM2Q    K1, Z3
-	VANDPD      Z3, Z2, Z2
-	VMOVUPD     Z2, 64(CX)(R8*1)
-	VMOVUPD     128(CX)(R8*1), Z4
-	VSUBPD      Z4, Z15, Z5
-	VFMADD231PD 128(BX)(R8*1), Z5, Z4
-	VANDPD      Z14, Z4, Z5
-	VCMPPD      $0x15, Z13, Z5, K1
-	VPMOVM2Q    K1, Z5
-	VANDPD      Z5, Z4, Z4
-	VMOVUPD     Z4, 128(CX)(R8*1)
-	VMOVUPD     192(CX)(R8*1), Z6
-	VSUBPD      Z6, Z15, Z7
-	VFMADD231PD 192(BX)(R8*1), Z7, Z6
-	VANDPD      Z14, Z6, Z7
-	VCMPPD      $0x15, Z13, Z7, K1
-	VPMOVM2Q    K1, Z7
-	VANDPD      Z7, Z6, Z6
-	VMOVUPD     Z6, 192(CX)(R8*1)
+	VMOVUPD     64(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 64(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 64(CX)(R8*1)
+	VMOVUPD     128(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 128(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 128(CX)(R8*1)
+	VMOVUPD     192(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 192(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 192(CX)(R8*1)
+	VMOVUPD     256(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 256(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 256(CX)(R8*1)
+	VMOVUPD     320(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 320(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 320(CX)(R8*1)
+	VMOVUPD     384(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 384(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 384(CX)(R8*1)
+	VMOVUPD     448(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 448(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 448(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk167
 
 walked166:
 walk169:
-	LEAQ        64(R8), R9
+	LEAQ        128(R8), R9
 	CMPQ        R9, SI
 	JGT         walked168
 	VMOVUPD     (CX)(R8*1), Z0
 	VSUBPD      Z0, Z15, Z1
 	VFMADD231PD (BX)(R8*1), Z1, Z0
-	VANDPD      Z14, Z0, Z1
-	VCMPPD      $0x15, Z13, Z1, K1
-	VPMOVM2Q    K1, Z1
-	VANDPD      Z1, Z0, Z0
 	VMOVUPD     Z0, (CX)(R8*1)
+	VMOVUPD     64(CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD 64(BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, 64(CX)(R8*1)
 	MOVQ        R9, R8
 	JMP         walk169
 
 walked168:
+walk171:
+	LEAQ        64(R8), R9
+	CMPQ        R9, SI
+	JGT         walked170
+	VMOVUPD     (CX)(R8*1), Z0
+	VSUBPD      Z0, Z15, Z1
+	VFMADD231PD (BX)(R8*1), Z1, Z0
+	VMOVUPD     Z0, (CX)(R8*1)
+	MOVQ        R9, R8
+	JMP         walk171
+
+walked170:
 	ADDQ pullArgs_wRow+0(AX), CX
 	ADDQ $+8, DX
 	DECQ DI

@@ -8,12 +8,12 @@ import (
 
 func TestPullFollowsItsFormula(t *testing.T) {
 	for _, sets := range append(available(), twins()) {
-		checkPull[float32](t, sets[0], math.SmallestNonzeroFloat32)
-		checkPull[float64](t, sets[1], math.SmallestNonzeroFloat64)
+		checkPull[float32](t, sets[0], 0x1p-126)
+		checkPull[float64](t, sets[1], 0x1p-1022)
 	}
 }
 
-func checkPull[T Float](t *testing.T, s *Set, subnormal T) {
+func checkPull[T Float](t *testing.T, s *Set, leastNormal T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for cols := 1; cols < 90; cols += 3 {
 		const rows = 3
@@ -29,7 +29,7 @@ func checkPull[T Float](t *testing.T, s *Set, subnormal T) {
 				weight, moved := T(random.NormFloat64()), T(0)
 				switch i {
 				case 0:
-					weight = 100 * subnormal
+					weight = leastNormal // and is pulled towards 0
 				case rows: // lies beyond the window
 					moved = weight
 				default:
@@ -40,7 +40,7 @@ func checkPull[T Float](t *testing.T, s *Set, subnormal T) {
 		}
 		s.Puller()(w.Band(0, rows), x, shares)
 		for k, want := range want {
-			if got := slice[T](w.at(k/cols, 0), 0, cols)[k%cols]; math.Abs(float64(got-want)) > 1e-5 || want == 0 && got != 0 {
+			if got := slice[T](w.at(k/cols, 0), 0, cols)[k%cols]; math.Abs(float64(got-want)) > 1e-5 || want == 0 && got < leastNormal {
 				t.Fatalf("%s, %d columns: element %d is %v, want %v", s.Name, cols, k, got, want)
 			}
 		}

@@ -4,22 +4,21 @@ package main
 func (g *generator) pull() string {
 	name := g.kernel("Pull", "pullArgs")
 	w, x, shares, width := g.load("w"), g.load("x"), g.load("shares"), g.load("width")
-	target, magnitude, leastNormal := g.v(15), g.bits(g.signBit()-1, g.v(14)), g.bits(1<<g.mantissa(), g.v(13))
+	target, floor := g.v(15), g.v(14)
+	g.broadcast(at(g.load("floor"), 0), floor)
 	g.repeat("rows", func() {
 		offset := g.GP64()
 		g.XORQ(offset, offset)
 		g.broadcast(at(x, 0), target)
-		for _, vectors := range []int{4, 1} {
+		g.add(floor, target, target)
+		for _, vectors := range []int{8, 2, 1} {
 			g.walk(offset, vectors*g.width, width, func() {
 				for i := range vectors {
-					weight, gap := g.v(2*i), g.v(2*i+1)
+					weight, gap := g.v(0), g.v(1)
 					cell := mem{Base: w, Index: offset, Scale: 1, Disp: i * g.width}
 					g.move(cell, weight)
 					g.sub(weight, target, gap)
 					g.addProduct(mem{Base: shares, Index: offset, Scale: 1, Disp: i * g.width}, gap, weight)
-					g.and(magnitude, weight, gap)
-					g.mask(gap, notLess, leastNormal, gap)
-					g.and(gap, weight, weight)
 					g.move(weight, cell)
 				}
 			})

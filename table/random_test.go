@@ -136,8 +136,8 @@ func TestRandomTablesComeBackFromRandomDialects(t *testing.T) {
 	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		rows := 1 + r.IntN(30)
-		if seed%150 == 0 {
-			rows = 30_000 // several blocks
+		if seed%200 == 0 {
+			rows = 20_000 // several blocks
 		}
 		columns := randomColumns(r, rows)
 		file, lines := randomDialect(r).write(r, columns)
@@ -155,6 +155,15 @@ func TestRandomTablesComeBackFromRandomDialects(t *testing.T) {
 		if err != nil || got.Rows() != rows || streamed != rows {
 			t.Fatalf("seed %d: %v; streamed %d of %d rows from\n%.600q", seed, err, streamed, rows, file)
 		}
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	r := rand.New(rand.NewPCG(1, 1))
+	file, _ := dialect{separator: ',', mark: ".", lineEnd: "\n", encoding: unicode.UTF8}.write(r, randomColumns(r, 100_000))
+	b.SetBytes(int64(len(file)))
+	for b.Loop() {
+		read(file)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -61,6 +62,13 @@ func TestWorkbookDatesHoldToTheLastRow(t *testing.T) {
 	if last, _ := must(readBook(book, table.Options{})).Columns[0].Time(599); !last.Equal(first.AddDate(0, 0, 599)) {
 		t.Errorf("got %v", last)
 	}
+}
+
+func TestDamagedSheetIsRefused(t *testing.T) {
+	file := must(os.ReadFile("testdata/hdi.xlsx"))
+	file[bytes.Index(file, []byte("xl/worksheets/sheet1.xml"))+900] ^= 1
+	_, err := table.Read(bytes.NewReader(file), "hdi.xlsx", table.Options{})
+	wantError(t, err, "damaged")
 }
 
 func TestWorkbookThatUnpacksTooFarIsRefused(t *testing.T) {

@@ -82,7 +82,25 @@ func readArchive(in io.Reader) ([]byte, error) {
 	if size > MaxUnpacked {
 		return nil, errTooLarge
 	}
+	for _, part := range archive.File {
+		if err := verify(part); err != nil {
+			return nil, damagedWorkbook(err)
+		}
+	}
 	return packed, memory.Check(size, "the workbook", "save the sheet as CSV")
+}
+
+// verify unpacks a part for its checksum, because excelize takes damage in a sheet for its end.
+func verify(part *zip.File) error {
+	content, err := part.Open()
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyN(io.Discard, content, MaxUnpacked+1)
+	if errors.Is(err, io.EOF) {
+		return content.Close()
+	}
+	return err
 }
 
 // chooseSheet returns the sheet of that name or number or, if none is wanted, the first visible one that holds a table.

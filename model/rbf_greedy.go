@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Greedy selection keeps the response of each candidate to each row. It samples both to stay near this many.
-	greedyCells      = mostExactRows * mostExactRows
+	// Greedy selection keeps the response of each candidate to each row. In a large table it samples both, to stay near this many.
+	greedyCells      = 12_500_000
 	greedyCandidates = 2500
 	// Without a size or a goal it chooses this many centres, and then keeps as many as cross-validation supports.
 	greedyTrial = 1000

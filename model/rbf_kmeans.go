@@ -52,7 +52,7 @@ func (f *rbfFit) cluster(ctx context.Context) (trainers.Result, error) {
 	}
 	f.network.RBFNet, f.Neurons, f.steadied = best.net, best.net.Hidden.Units(), best.steadied
 	f.network.Inertia = best.clustering.Inertia
-	f.adopt(best.score, f.clusterSample(0))
+	f.adopt(best.score, f.sample())
 	result := best.clustering.Result
 	if f.Prune != "" && ctx.Err() == nil {
 		err = f.prune(ctx, best.clustering)
@@ -109,7 +109,7 @@ func (f *rbfFit) clustered(ctx context.Context, size int, score bool) (c cluster
 	}
 	solution, err := f.solver.LeastSquares(ctx, &c.net, *cmp.Or(f.Ridge, &c.score.Ridge))
 	if c.steadied = solution.Steadied; err == nil && score {
-		c.score, err = solution.Score(ctx, f.clusterSample(0))
+		c.score, err = solution.Score(ctx, f.sample())
 	}
 	return c, err
 }
@@ -163,17 +163,13 @@ func (f *rbfFit) kmeans(size int) trainers.KMeans {
 	return k
 }
 
-func (f *rbfFit) clusterSample(size int) trainers.RBFSolver {
-	return f.solver.Sample(max(clusterTuningRows, 3*size), f.job.Random("tuning"))
-}
-
 func (f *rbfFit) tuneClustered(ctx context.Context, net layers.RBFNet) (trainers.Tuning, error) {
 	size := net.Hidden.Units()
 	switch {
 	case !f.searching():
 		return trainers.Tuning{Spread: f.Spread, Ridge: *f.Ridge}, nil
 	case size <= fewNodes || f.Widths == nodeWidths:
-		return f.clusterSample(size).Tune(ctx, net, f.Ridge)
+		return f.solver.Sample(max(clusterTuningRows, 3*size), f.job.Random("tuning")).Tune(ctx, net, f.Ridge)
 	case f.tuning == nil:
 		tuning, err := f.tuneOn(ctx, f.sample(), net.Hidden.Stretch)
 		f.tuning = &tuning

@@ -1,14 +1,11 @@
 package trainers
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -96,23 +93,19 @@ const cellsForACore = 1 << 18
 // evaluate sets dst to f of the rows of x. Much of the time goes on the first touch of dst's memory,
 // so each core takes a band of rows from start to finish.
 func (s RBFSolver) evaluate(ctx context.Context, dst graph.Matrix, f func(*graph.Builder, *graph.Node) *graph.Node, x graph.Matrix) error {
-	cores := min(cmp.Or(s.Runtime.Threads, math.MaxInt), runtime.GOMAXPROCS(0), x.Rows, 1+x.Rows*dst.Cols/cellsForACore)
-	if cores > 1 {
-		s.Runtime.Threads = 1
-	}
-	var group sync.WaitGroup
-	errs := make([]error, cores)
-	for core := range cores {
-		first, end := core*x.Rows/cores, (core+1)*x.Rows/cores
-		var mapper *graph.Mapper
-		if mapper, errs[core] = s.mapper(x, dst.Cols, f); errs[core] == nil {
-			group.Go(func() {
-				errs[core] = mapInto(ctx, linalg.Rows(dst, first, end-first), mapper, linalg.Rows(x, first, end-first))
-			})
+	cores, each := shareCores(s.Runtime, min(x.Rows, 1+x.Rows*dst.Cols/cellsForACore))
+	s.Runtime = each
+	mappers := make([]*graph.Mapper, cores)
+	for core := range mappers {
+		var err error
+		if mappers[core], err = s.mapper(x, dst.Cols, f); err != nil {
+			return err
 		}
 	}
-	group.Wait()
-	return cmp.Or(errs...)
+	return inParallel(cores, cores, func(core, band int) error {
+		first, end := band*x.Rows/cores, (band+1)*x.Rows/cores
+		return mapInto(ctx, linalg.Rows(dst, first, end-first), mappers[core], linalg.Rows(x, first, end-first))
+	})
 }
 
 // mapper compiles f, whose result has that many columns, for blocks of rows like those of x.

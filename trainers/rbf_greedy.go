@@ -56,7 +56,8 @@ type Greedy struct {
 	pending  []int             // the choices
 	loads    graph.Matrix      // for each, every row's part along its direction
 	products map[int][]float64 // some candidates' inner products with each row, as of that refresh
-	gram     graph.Matrix      // or else the upper triangle of them all
+	whole    bool              // gram is of that refresh too, and takes their place
+	gram     graph.Matrix      // the upper triangle of all the inner products
 
 	scores []float64 // −1 for a candidate that has nothing to offer
 	next   int
@@ -174,10 +175,13 @@ func (g *Greedy) take(j int) {
 
 // readProducts copies a candidate's inner products, as of the last refresh, into dst.
 func (g *Greedy) readProducts(j int, dst []float64) {
-	if steps := max(g.Expected, 2*len(g.pending)); g.gram.Rows == 0 && float64(steps) >= greedyBreakEven*float64(len(g.scores)) {
-		g.gram = g.cores.RowProducts(g.columns)
+	if steps := max(g.Expected, 2*len(g.pending)); !g.whole && float64(steps) >= greedyBreakEven*float64(len(g.scores)) {
+		if g.whole = true; g.gram.Rows == 0 {
+			g.gram = linalg.New(g.columns.Rows, g.columns.Rows)
+		}
+		g.cores.RowProducts(g.gram, g.columns)
 	}
-	if g.gram.Rows > 0 {
+	if g.whole {
 		for row := range dst {
 			dst[row] = g.gram.At(min(row, j), max(row, j))
 		}
@@ -224,7 +228,7 @@ func (g *Greedy) refresh() {
 func (g *Greedy) measure() {
 	g.energies = squaredNorms(g.columns)
 	g.overlaps, g.fresh = g.innerProducts(g.fitted()), slices.Clone(g.energies)
-	g.pending, g.products, g.gram = nil, map[int][]float64{}, graph.Matrix{}
+	g.pending, g.products, g.whole = nil, map[int][]float64{}, false
 }
 
 func squaredNorms(m graph.Matrix) []float64 {

@@ -92,11 +92,12 @@ func (c Cores) AddUpper(dst Matrix, factor float64, a, b Matrix) {
 	c.add(dst, factor, graph.Product{A: a, B: b, TransposeA: true, Upper: true})
 }
 
-// RowProducts returns the inner products of the rows of a, aaᵀ, in the upper triangle of a new matrix.
-func (c Cores) RowProducts(a Matrix) Matrix {
-	products := New(a.Rows, a.Rows)
-	c.add(products, 1, graph.Product{A: a, B: a, TransposeB: true, Upper: true})
-	return products
+// RowProducts sets the upper triangle of dst to aaᵀ, the inner products of the rows of a.
+func (c Cores) RowProducts(dst, a Matrix) {
+	for i := range dst.Rows {
+		clear(Row(dst, i)[i:])
+	}
+	c.add(dst, 1, graph.Product{A: a, B: a, TransposeB: true, Upper: true})
 }
 
 // add panics, as gonum does, on shapes that do not fit: only a fault in the caller can cause them.

@@ -1,0 +1,159 @@
+package trainers
+
+import (
+	"cmp"
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/layers"
+)
+
+const (
+	// Rows are assigned in blocks of this many, which fill the kernels' tiles and stay in the cache.
+	lloydBlock = 240
+	// The blocks form shards, which the cores share. Each is summed apart, so the sums do not depend on the cores.
+	mostShards       = 16
+	leastShardBlocks = 4
+)
+
+// lloyd is the [Trainer] of batch k-means.
+type lloyd struct {
+	centres, rows graph.Matrix
+	tolerance     float64
+	assigners     []*assigner // one for each core
+	shards        []shard
+	totals        graph.Matrix // for each centre, the sum of its rows and then their number
+
+	assignments []int
+	distances   []float64
+	inertia     float64
+	moved       bool // some row changed sides in the last pass
+}
+
+// shard is a run of rows, with what the last pass found for them.
+type shard struct {
+	first, end int
+	totals     graph.Matrix
+	moved      bool
+}
+
+// assigner is the graph that finds the winners of a block of rows, and sums the rows by winner.
+type assigner struct {
+	machine                               graph.Machine
+	x, present, weights, totals, nearests graph.Matrix
+}
+
+func newAssigner(runtime graph.Runtime, centres *layers.Competitive, rows int) (*assigner, error) {
+	b := runtime.Builder()
+	weights := b.Variable(centres.Weights)
+	inputs, units := graph.Dims(weights)
+	x, present, totals := b.Input("x", rows, inputs), b.Input("present", rows, 1), b.Input("totals", units, inputs+1)
+	nearest := b.Nearest(centres.Apply(b, x), 1)
+	winnerOrNone := b.Sub(b.Mul(b.Add(b.Column(nearest, 0), b.Const(1)), present), b.Const(1))
+	b.Update(totals, b.Tally(totals, winnerOrNone, x))
+	machine, err := runtime.Machine(b, nearest)
+	if err != nil {
+		return nil, err
+	}
+	at := machine.Matrix
+	return &assigner{machine, at(x), at(present), at(weights), at(totals), at(nearest)}, nil
+}
+
+func newLloyd(runtime graph.Runtime, centres *layers.Competitive, rows graph.Matrix, tolerance float64) (*lloyd, error) {
+	l := &lloyd{
+		centres: centres.Weights.Matrix(), rows: rows, tolerance: tolerance, totals: linalg.New(centres.Units(), rows.Cols+1),
+		assignments: make([]int, rows.Rows), distances: make([]float64, rows.Rows), inertia: -1,
+	}
+	size := lloydBlock * max(leastShardBlocks, 1+rows.Rows/(lloydBlock*mostShards))
+	for first := 0; first < rows.Rows; first += size {
+		l.shards = append(l.shards, shard{first: first, end: min(first+size, rows.Rows), totals: linalg.Clone(l.totals)})
+	}
+	cores, each := shareCores(runtime, len(l.shards))
+	for range cores {
+		a, err := newAssigner(each, centres, min(lloydBlock, rows.Rows))
+		if err != nil {
+			return nil, err
+		}
+		l.assigners = append(l.assigners, a)
+	}
+	return l, nil
+}
+
+// Epoch implements [Trainer]. When it has converged, the assignments are those of the final centres.
+func (l *lloyd) Epoch(ctx context.Context) (float64, error) {
+	before := l.inertia
+	if err := l.assign(ctx); err != nil {
+		return 0, err
+	}
+	loss := l.inertia / float64(l.rows.Rows)
+	if before >= 0 && (!l.moved || l.tolerance > 0 && before-l.inertia <= l.tolerance*before) {
+		return loss, ErrConverged
+	}
+	for unit := range l.centres.Cols {
+		total, count := linalg.Row(l.totals, unit), l.totals.At(unit, l.rows.Cols)
+		if count == 0 {
+			count = 1
+			l.rows.ReadRow(l.takeFarthest(), total)
+		}
+		for input := range l.centres.Rows {
+			l.centres.Set(input, unit, total[input]/count)
+		}
+	}
+	return loss, nil
+}
+
+// Flush implements [Trainer]. Epoch has already moved the layer's centres.
+func (l *lloyd) Flush() error { return nil }
+
+// assign finds each row's nearest centre, and each centre's sum of rows.
+func (l *lloyd) assign(ctx context.Context) error {
+	for _, a := range l.assigners {
+		a.weights.CopyFrom(l.centres)
+	}
+	err := inParallel(len(l.assigners), len(l.shards), func(core, task int) error {
+		return l.assignShard(ctx, l.assigners[core], &l.shards[task])
+	})
+	totals := graph.Data[float64](l.totals)
+	clear(totals)
+	l.inertia, l.moved = 0, false
+	for _, distance := range l.distances {
+		l.inertia += distance
+	}
+	for _, s := range l.shards {
+		floats.Add(totals, graph.Data[float64](s.totals))
+		l.moved = l.moved || s.moved
+	}
+	return err
+}
+
+func (l *lloyd) assignShard(ctx context.Context, a *assigner, s *shard) error {
+	a.totals.Fill(0)
+	a.present.Fill(1)
+	moved := false
+	for start := s.first; start < s.end; start += a.x.Rows {
+		rows := min(a.x.Rows, s.end-start)
+		a.x.CopyFrom(linalg.Rows(l.rows, start, rows))
+		linalg.Rows(a.present, rows, a.x.Rows-rows).Fill(0)
+		if err := cmp.Or(ctx.Err(), a.machine.Run()); err != nil {
+			return err
+		}
+		for i := range rows {
+			winner := int(a.nearests.At(i, 0))
+			moved = moved || winner != l.assignments[start+i]
+			l.assignments[start+i], l.distances[start+i] = winner, a.nearests.At(i, 1)
+		}
+	}
+	s.totals.CopyFrom(a.totals)
+	s.moved = moved
+	return nil
+}
+
+// takeFarthest returns the row that lies farthest from its centre, for an empty cluster to start again from.
+func (l *lloyd) takeFarthest() int {
+	farthest := floats.MaxIdx(l.distances)
+	l.distances[farthest] = 0
+	return farthest
+}

@@ -25,7 +25,7 @@ type DecaySearch struct {
 
 const (
 	// A trial ends once an epoch gains less than this share of the value: a ranking needs no more.
-	trialTolerance = 1e-5
+	trialTolerance = 1e-4
 	// Once the held-out loss is this many times the best, the network overfits, and weaker decays are not tried.
 	overfitted = 1.15
 )

@@ -121,9 +121,13 @@ func (j *jacobian) derivatives(row []float64, example int) {
 		deltas := parts[len(parts)/2+layer]
 		j.input = append(pack(j.input[:0], inputs.Block(example, 0, 1, inputs.Cols)), 1) // 1 feeds the bias
 		j.delta = pack(j.delta[:0], deltas.Block(example, 0, 1, deltas.Cols))
-		for _, x := range j.input {
-			floats.ScaleTo(row[:len(j.delta)], x, j.delta)
-			row = row[len(j.delta):]
+		outer, inner := j.input, j.delta
+		if len(inner) == 1 { // the same numbers in one call
+			outer, inner = inner, outer
+		}
+		for _, factor := range outer {
+			floats.ScaleTo(row[:len(inner)], factor, inner)
+			row = row[len(inner):]
 		}
 	}
 }

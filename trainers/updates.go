@@ -78,11 +78,11 @@ func (u updater) running(name string, fade float64, term *graph.Node) *graph.Nod
 	return next
 }
 
+// adam is η·m/(√v + ε), where m and v are fading means of g and g². The graph keeps sums, whose divisors pace puts in the scalars.
 func (u updater) adam(g *graph.Node) *graph.Node {
 	b := u.b
-	mean := u.running("mean", adamBeta1, b.Scale(1-adamBeta1, g))
-	square := u.running("mean square", adamBeta2, b.Scale(1-adamBeta2, b.Square(g)))
-	return b.Div(b.Mul(u.size, mean), b.Add(b.Sqrt(square), u.epsilon))
+	sum, squares := u.running("gradients", adamBeta1, g), u.running("squares", adamBeta2, b.Square(g))
+	return b.Div(b.Mul(u.size, sum), b.Add(b.Sqrt(squares), u.epsilon))
 }
 
 func (u updater) rprop(g *graph.Node) *graph.Node {
@@ -107,16 +107,16 @@ func (u updater) pace(machine graph.Machine, steps float64) func(step int) {
 		return nil
 	}
 	size, epsilon, kept := machine.Matrix(u.size), machine.Matrix(u.epsilon), machine.Matrix(u.kept)
-	meanFill, squareFill := 0.0, 0.0 // 1 − βᵗ, by which Adam's averages fall short
+	terms, squares := 0.0, 0.0 // the fading counts of what is in Adam's sums
 	return func(step int) {
 		rate := u.Rate * u.Schedule.factor(float64(step), steps)
 		switch {
 		case u.Algorithm == Adam:
-			meanFill, squareFill = adamBeta1*meanFill+(1-adamBeta1), adamBeta2*squareFill+(1-adamBeta2)
-			root := math.Sqrt(squareFill)
+			terms, squares = adamBeta1*terms+1, adamBeta2*squares+1
+			root := math.Sqrt(squares)
 			kept.Set(0, 0, 1-rate*u.Decay)
 			epsilon.Set(0, 0, adamEpsilon*root)
-			rate *= root / meanFill
+			rate *= root / terms
 		case u.Algorithm == GDM && step > 0:
 			rate *= 1 - u.Momentum
 		}

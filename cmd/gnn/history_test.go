@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestHistoryHasEveryEpoch(t *testing.T) {
+	inSamples(t)
+	summary := succeedJSON[struct{ Loss float64 }](t, "train mlp iris.csv --trainer gd --epochs 600 --patience 0 --validation iris.csv --history loss.csv")
+	lines := strings.Split(strings.TrimSpace(contents(t, "loss.csv")), "\n")
+	var loss, validation float64
+	_, err := fmt.Sscanf(lines[len(lines)-1], "600,%g,%g", &loss, &validation)
+	if err != nil || len(lines) != 601 || lines[0] != "epoch,loss,validation" || loss != summary.Loss || validation <= 0 {
+		t.Errorf("%d lines from %q to %q (%v); the summary's loss is %v", len(lines), lines[0], lines[len(lines)-1], err, summary.Loss)
+	}
+}
+
+func TestHistoryOverwritesNeitherTheDataNorTheModel(t *testing.T) {
+	inSamples(t)
+	before := contents(t, "xor.csv")
+	for _, flags := range []string{"--history xor.csv", "--history m.gnn -o ./m.gnn", "--history xor.gnn"} {
+		if got := call(t, "", "train mlp xor.csv "+flags); got.status == 0 || contents(t, "xor.csv") != before {
+			t.Errorf("%s: %+v", flags, got)
+		}
+	}
+}

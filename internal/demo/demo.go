@@ -31,6 +31,7 @@ type Study struct {
 
 	compute model.Compute
 	figures []string
+	judged  *table.Table // the rows that the study is about, if it was trained on others
 }
 
 // Comparison is one result, as published and as gnn finds it.

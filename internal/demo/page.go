@@ -13,7 +13,7 @@ func Page(studies []*Study) (*report.Page, error) {
 		Summary: "The four classic networks, trained on their case studies, with each result beside the published one.",
 	}
 	for _, study := range studies {
-		own, err := report.Training(study.Model, study.Data, nil)
+		own, err := study.page()
 		if err != nil {
 			return nil, err
 		}
@@ -22,11 +22,18 @@ func Page(studies []*Study) (*report.Page, error) {
 			figures[i].Name = study.Name + "-" + figures[i].Name
 		}
 		sections := study.Sections()
-		sections[0].Title, sections[1].Title = "Beside the published result", "Remarks"
-		page.Parts = append(page.Parts, report.Part{Title: study.Title, Summary: own.Summary, Figures: figures, Sections: sections})
+		sections[0].Title, sections[0].Lines, sections[1].Title = "Beside the published result", nil, "Remarks"
+		page.Parts = append(page.Parts, report.Part{Title: study.Title, Summary: own.Summary, Command: study.Command, Figures: figures, Sections: sections})
 		if len(studies) == 1 {
 			page.Summary, page.Parts[0].Summary = own.Summary, ""
 		}
 	}
 	return page, nil
+}
+
+func (s *Study) page() (*report.Page, error) {
+	if s.judged != nil {
+		return report.Model(s.Model, s.judged)
+	}
+	return report.Training(s.Model, s.Data, nil)
 }

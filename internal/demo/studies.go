@@ -64,6 +64,7 @@ func lvq(ctx context.Context, s *Study) error {
 	if err != nil {
 		return err
 	}
+	s.judged = published
 	scores, err := s.Model.Evaluate(published)
 	if err != nil {
 		return err

@@ -38,7 +38,8 @@ func mapHeadline(n *model.SOMNetwork, scores model.Scores, rows string) string {
 	if n.Silhouette == nil {
 		return fmt.Sprintf("%s fits %s with a quantization error of %s.", grid, rows, Number(scores.QuantizationError))
 	}
-	return fmt.Sprintf("%s sorts %s into %s; %s.", grid, rows, Count(len(n.Clusters), "cluster"), separation(*n.Silhouette))
+	verdict := strings.Replace("; "+separation(*n.Silhouette), "; the clusters", ", which", 1)
+	return fmt.Sprintf("%s sorts %s into %s%s.", grid, rows, Count(len(n.Clusters), "cluster"), verdict)
 }
 
 // GradcheckHeadline says whether the gradients agree.

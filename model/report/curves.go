@@ -48,7 +48,7 @@ func (s *subject) lossCurves() []Figure {
 		kept.Points = []chart.Point{{X: float64(best), Y: low}, {X: float64(best), Y: high}}
 		xy.Series, caption = append(xy.Series, kept), caption+fmt.Sprintf(" The model is that of epoch %d.", best)
 	}
-	return []Figure{figure("training", "Training", caption, xy)}
+	return []Figure{figure("training", "Learning curve", caption, xy)}
 }
 
 // Gradcheck reports on the comparison of autodiff with the delta rule, which was made on the named table.

@@ -6,7 +6,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/gnn/gnn/model/report/internal/chart"
 	"github.com/gnn/gnn/table"
@@ -103,11 +103,19 @@ func blocks(sections []Section) (all []block) {
 			for column := len(view.Right); column < len(row); column++ {
 				view.Right = append(view.Right, s.Numeric(column))
 			}
-			letters = max(letters, len([]rune(strings.Join(row, "    "))))
+			letters = max(letters, leastLetters(row))
 		}
 		const lettersInColumn = 76
 		last := &all[len(all)-1]
 		last.Sections, last.Wide = append(last.Sections, view), last.Wide || s.Header != nil && letters > lettersInColumn
 	}
 	return all
+}
+
+// leastLetters is about how wide a row is when its long cells wrap.
+func leastLetters(row []string) (letters int) {
+	for _, cell := range row {
+		letters += 3 + min(utf8.RuneCountInString(cell), 24)
+	}
+	return letters
 }

@@ -22,7 +22,7 @@ func (s *subject) prototypeFigures(network *model.LVQNetwork) ([]Figure, error) 
 		bars.Bars = append(bars.Bars, chart.Bar{Name: name, Value: relevances[input], Text: share, Colour: chart.Blue, Tip: tooltip(name, "relevance", share)})
 	}
 	caption := "Each input's share of the learned metric." + cutNote(len(bars.Bars), len(relevances), "inputs, these %d matter most")
-	return []Figure{among.sized(wide), figure("relevances", "Relevances", caption, bars)}, err
+	return []Figure{among, figure("relevances", "Relevances", caption, bars)}, err
 }
 
 func (s *subject) prototypesAmongRows(network *model.LVQNetwork) (Figure, error) {

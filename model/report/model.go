@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/model"
@@ -100,8 +99,7 @@ func (s *subject) networkParts() ([]Part, error) {
 		return append(parts, results), err
 	case *model.LVQNetwork:
 		prototypes, err := s.prototypeFigures(network)
-		results.Figures = slices.Concat(prototypes, answers, s.lossCurves())
-		return []Part{results}, err
+		return []Part{{Title: "The prototypes", Figures: append(prototypes, s.lossCurves()...)}, results}, err
 	case *model.MLPNetwork:
 		return []Part{results, {Title: "The network", Figures: append(s.perceptronDiagram(network), s.lossCurves()...)}}, nil
 	case *model.RBFNetwork:

@@ -31,6 +31,7 @@ type Page struct {
 type Part struct {
 	Title    string
 	Summary  string
+	Command  string // that makes this part alone, if the page has several results
 	Figures  []Figure
 	Sections []Section
 	Folded   bool // shown when the reader asks

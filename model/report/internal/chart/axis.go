@@ -49,8 +49,8 @@ func (s span) padded() span {
 	return span{s.low - margin, s.high + margin}
 }
 
-// apply styles one of a plot's axes, which is about that long and has room for so many ticks.
-func (a Axis) apply(axis *plot.Axis, values span, length vg.Length, ticks float64) {
+// apply styles one of a plot's axes, which is about that long. The last argument measures a tick's label along it.
+func (a Axis) apply(axis *plot.Axis, values span, length vg.Length, extent func(label string) vg.Length) {
 	axis.Label.Text, axis.Label.Padding, axis.Padding = fit(a.Label, length), 6, 0
 	axis.Label.TextStyle = aligned(pen(Ink, text.XCenter), axis.Label.TextStyle)
 	axis.Tick.Label = aligned(pen(Muted, text.XCenter), axis.Tick.Label)
@@ -60,11 +60,21 @@ func (a Axis) apply(axis *plot.Axis, values span, length vg.Length, ticks float6
 		decades := span{math.Log10(values.low), math.Log10(values.high)}.padded()
 		decades.high = min(decades.high, 305)
 		axis.Min, axis.Max, axis.Scale = math.Pow(10, decades.low), math.Pow(10, decades.high), plot.LogScale{}
-		axis.Tick.Marker = logTicks(decades, ticks)
+		axis.Tick.Marker = logTicks(decades, float64(length/30))
 		return
 	}
 	values = values.padded()
-	axis.Min, axis.Max, axis.Tick.Marker = values.low, values.high, a.ticks(values, ticks)
+	axis.Min, axis.Max = values.low, values.high
+	for most := min(float64(length/30), 10); ; most-- {
+		ticks, longest := a.ticks(values, most), vg.Length(0)
+		for _, tick := range ticks {
+			longest = max(longest, extent(tick.Label))
+		}
+		axis.Tick.Marker = ticks
+		if len(ticks) < 2 || most < 3 || length*vg.Length((ticks[1].Value-ticks[0].Value)/(values.high-values.low)) > longest+16 {
+			return
+		}
+	}
 }
 
 func aligned(style, like text.Style) text.Style {
@@ -84,7 +94,7 @@ func roundStep(step float64) float64 {
 }
 
 func (a Axis) ticks(values span, most float64) (ticks plot.ConstantTicks) {
-	least := (values.high - values.low) / max(most, 2.5)
+	least := (values.high - values.low) / max(most, 2)
 	step := roundStep(least)
 	if every := float64(a.Every); every > 1 && least > every/2 {
 		step = every * roundStep(max(least/every, 1))

@@ -42,7 +42,7 @@ func (b Bars) draw(c *canvas) {
 	area := draw.Crop(c.Canvas, nameWidth+10, -widest(texts, c.Max.X/4)-10, 2, 0)
 	p := plot.New()
 	p.BackgroundColor = nil
-	Axis{Label: b.Label}.apply(&p.X, values, area.Size().X, float64(area.Size().X/50))
+	Axis{Label: b.Label}.apply(&p.X, values, area.Size().X, widthOf)
 	p.HideY()
 	p.Y.Min, p.Y.Max, p.Y.Padding = 0.5-float64(len(b.Bars)), 0.5, 0
 	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: Faint, Width: 0.75}})

@@ -122,7 +122,7 @@ func (p plane) full() float64 {
 func (m Map) size(p plane, unit int) float64 {
 	switch {
 	case m.Gap != nil:
-		return 0.5
+		return 0.42
 	case m.Area != nil:
 		return p.full() * math.Sqrt(m.Area(unit))
 	}
@@ -152,6 +152,10 @@ func (m Map) paintGround(p plane, paint painter) {
 			}
 		}
 	}
+	paint.finishLayer()
+	for unit := 0; unit < p.Units() && m.Gap != nil; unit++ {
+		paint.fill(White, p.patch(unit, m.size(p, unit)+1.2*(1-p.full()))) // a rim that tells the unit from the ground
+	}
 }
 
 func (m Map) paintBorders(p plane, paint painter) {
@@ -167,16 +171,16 @@ func (m Map) paintBorders(p plane, paint painter) {
 
 func (m Map) annotate(c *canvas, p plane) {
 	c.spots.Reach = max(0.72*p.scale.Points(), 4)
-	room := 0.82 * p.scale
+	room, size := 0.82*p.scale, textSize
 	if m.Landmarks {
-		room = max(room, 24)
+		room, size = max(room, 24), 17
 	}
 	for unit := range p.Units() {
 		cell, ground := m.Cell(unit), White
 		if m.size(p, unit) > 0.7 {
 			ground = cell.Colour
 		}
-		c.writeWithin(room, ground, p.centre(unit), cell.Text)
+		c.writeWithin(room, size, ground, p.centre(unit), cell.Text)
 		if c.spot(p.centre(unit), cell.Tip); cell.Tip != "" && m.Value != nil {
 			c.spots.Values = append(c.spots.Values, m.Value(unit))
 		}

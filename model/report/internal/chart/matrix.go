@@ -66,7 +66,7 @@ func (m Matrix) draw(c *canvas) {
 		for col := range m.Cols {
 			cell, at := m.Cell(row, col), centre(row, col)
 			c.box(cell.Colour, at.X-l.cell.X/2+0.75, at.Y-l.cell.Y/2+0.75, l.cell.X-1.5, l.cell.Y-1.5)
-			c.writeWithin(l.cell.X-4, cell.Colour, at, cell.Text)
+			c.writeWithin(l.cell.X-4, textSize, cell.Colour, at, cell.Text)
 			c.spot(at, cell.Tip)
 		}
 	}

@@ -98,14 +98,14 @@ func (c *canvas) write(style text.Style, x, y vg.Length, line string) {
 }
 
 // writeWithin writes on a patch of colour, smaller if need be, or not at all if that is too small to read.
-func (c *canvas) writeWithin(width vg.Length, ground color.Color, at vg.Point, line string) {
+func (c *canvas) writeWithin(width, size vg.Length, ground color.Color, at vg.Point, line string) {
 	if line == "" || width < 9 {
 		return
 	}
 	const smallest = 7.5
 	line = fit(line, max(width*textSize/smallest, 30))
 	style := pen(legibleOn(ground), text.XCenter)
-	if style.Font.Size = min(textSize, textSize*width/widthOf(line), 0.8*width); style.Font.Size >= smallest-0.1 {
+	if style.Font.Size = min(size, textSize*width/widthOf(line), 0.8*width); style.Font.Size >= smallest-0.1 {
 		c.write(style, at.X, at.Y, line)
 	}
 }

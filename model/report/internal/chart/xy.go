@@ -51,7 +51,7 @@ func (s *Series) Add(x, y float64, tip string) {
 }
 
 func (xy XY) height(width vg.Length) vg.Length {
-	return min(max(0.68*width, 280), 340) + Legend(xy.Series).height(width)
+	return 296 + max(Legend(xy.Series).height(width), lineHeight+6) // so that neighbours on a page end level
 }
 
 func (xy XY) draw(c *canvas) {
@@ -59,12 +59,8 @@ func (xy XY) draw(c *canvas) {
 	xs, ys := xy.spans()
 	p := plot.New()
 	p.BackgroundColor = nil
-	tickWidth := vg.Length(64)
-	if xy.X.Spell != nil {
-		tickWidth = max(tickWidth, widthOf(xy.X.Spell(xs.low))+28)
-	}
-	xy.X.apply(&p.X, xs, area.Size().X-70, float64((area.Size().X-20)/tickWidth)+1)
-	xy.Y.apply(&p.Y, ys, area.Size().Y-50, 8)
+	xy.X.apply(&p.X, xs, area.Size().X-70, widthOf)
+	xy.Y.apply(&p.Y, ys, area.Size().Y-50, func(string) vg.Length { return textSize })
 	rule := draw.LineStyle{Color: Faint, Width: 0.75}
 	p.Add(&plotter.Grid{Vertical: rule, Horizontal: rule})
 	for _, s := range xy.Series {
@@ -183,7 +179,7 @@ func (s plotted) Plot(c draw.Canvas, p *plot.Plot) {
 	s.figure.strokeAll(s.lineStyle(), lines...)
 	for _, line := range lines {
 		if len(line) == 1 { // a line needs two points to be seen
-			s.mark(c, line[0], len(lines))
+			Series{Style: Dots, Colour: s.Colour}.mark(c, line[0], 1)
 		}
 	}
 }

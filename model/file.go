@@ -28,6 +28,7 @@ func (m *Model) Save(path string) error { return safefile.Write(path, m.Write) }
 func (m *Model) Write(w io.Writer) error {
 	stored := &Model{
 		Method: m.Method, Options: m.Options, Preparation: m.Preparation, Network: m.Network, Baseline: m.Baseline, Training: m.Training,
+		Errors: m.Errors,
 	}
 	stored.Options.Compute = Compute{}
 	description, err := json.Marshal(stored)
@@ -111,6 +112,9 @@ func decode(file layers.WeightsFile) (*Model, error) {
 	}
 	if !finite(m.Network.Params()) {
 		return nil, errors.New("its weights are not finite")
+	}
+	if err := m.Errors.check(m.Preparation); err != nil {
+		return nil, err
 	}
 	if err := m.Network.check(m.Preparation); err != nil {
 		return nil, err

@@ -23,6 +23,7 @@ type job struct {
 	preparation *table.Preparation
 	train, held examples // held has no rows when there is no validation
 
+	trial           bool // one of many fits, whose notes and warnings nobody reads
 	notes, warnings []string
 }
 
@@ -36,6 +37,18 @@ type examples struct {
 
 // newJob checks the settings, decides what the columns are for and encodes the rows. It changes method.
 func newJob(t *table.Table, method Method, options Options) (*job, error) {
+	j, err := openJob(t, method, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := method.plan(j); err != nil {
+		return nil, err
+	}
+	return j, j.prepare()
+}
+
+// openJob checks the settings and decides what the columns are for.
+func openJob(t *table.Table, method Method, options Options) (*job, error) {
 	if err := settings.Check(method); err != nil {
 		return nil, err
 	}
@@ -46,13 +59,7 @@ func newJob(t *table.Table, method Method, options Options) (*job, error) {
 		return nil, settings.Errorf("validation rows come from a share of the table or from another table, not both")
 	}
 	j := &job{Options: options, table: t}
-	if err := j.assignColumns(method); err != nil {
-		return nil, err
-	}
-	if err := method.plan(j); err != nil {
-		return nil, err
-	}
-	return j, j.prepare()
+	return j, j.assignColumns(method)
 }
 
 func (j *job) assignColumns(method Method) (err error) {

@@ -41,7 +41,7 @@ func (m *MLP) chooseForTable(j *job) {
 	case m.Patience != nil || rows >= rowsForValidation && m.Goal == nil && m.Trainer != trainers.BR:
 		validation = 0.1
 	case rows < rowsForValidation:
-		j.note("%d rows are too few to spare any for validation, so all were trained on; gnn tune mlp gives a cross-validated score", rows)
+		j.note("%d rows are too few to spare any for validation, so all were trained on", rows)
 	}
 	j.defaults(scale, dtype, validation)
 }

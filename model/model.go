@@ -24,6 +24,8 @@ type Model struct {
 	// Baseline is the trivial prediction: the mean of each scaled target, or the share of each class.
 	Baseline []float64 `json:"baseline,omitempty"`
 	Training Training  `json:"training"`
+	// Errors are those on rows that the network did not train on, for [Model.Margins].
+	Errors Errors `json:"errors,omitempty"`
 
 	predictors predictors
 }
@@ -34,12 +36,14 @@ type Training struct {
 	Data       string        `json:"-"`    // the table's name
 	Duration   time.Duration `json:"-"`    // of the fit alone, without reading, preparing and scoring
 	Rows       int           `json:"rows"` // taken from the table, for training or validation
-	Analysis   time.Duration `json:"-"`    // of what follows the fit of a map: its hits, clusters and their stability
+	Analysis   time.Duration `json:"-"`    // of what follows the fit: a map's hits and clusters, or cross-validation
 	Train      Scores        `json:"train"`
 	Validation *Scores       `json:"validation,omitempty"`
-	Ignored    []string      `json:"ignored,omitempty"` // the columns that were left out
-	Notes      []string      `json:"-"`
-	Warnings   []string      `json:"-"`
+	// CrossValidation scores rows by like networks that were trained without them.
+	CrossValidation *Scores  `json:"cross_validation,omitempty"`
+	Ignored         []string `json:"ignored,omitempty"` // the columns that were left out
+	Notes           []string `json:"-"`
+	Warnings        []string `json:"-"`
 
 	// TrainRows and HeldRows say which rows of the table, or of the validation table, served for what.
 	TrainRows []int `json:"-"`
@@ -48,12 +52,34 @@ type Training struct {
 
 // Train fits a network to the table. If the context ends during training, it returns the best model so far,
 // whose Training.Stop is [trainers.StopInterrupted], or the context's error when there is none yet.
+//
+// If the options leave validation open and the method holds out no rows, Train goes on to cross-validate the
+// network, where that is cheap or intervals need it. A Validation of 0, or a preset, spares that work.
 func Train(ctx context.Context, t *table.Table, method Method, options Options) (*Model, error) {
 	method = CopyMethod(method)
 	j, err := newJob(t, method, options)
 	if err != nil {
 		return nil, err
 	}
+	j.warnOfGiveaways()
+	m, err := j.fit(ctx, method)
+	if err != nil {
+		return nil, err
+	}
+	var unseen *Unseen
+	if options.Validation == nil && j.worthCrossChecking(method) {
+		start := time.Now()
+		unseen = j.crossCheck(ctx, method)
+		m.Options.Validation, m.Training.Analysis = nil, time.Since(start) // left open, so that Flags asks for the same
+	}
+	if err := j.finish(ctx, m, unseen); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// fit returns a model that can predict, and is not yet analysed or scored.
+func (j *job) fit(ctx context.Context, method Method) (*Model, error) {
 	start := time.Now()
 	network, result, err := method.fit(ctx, j)
 	if err != nil {
@@ -61,32 +87,49 @@ func Train(ctx context.Context, t *table.Table, method Method, options Options) 
 	}
 	m := &Model{
 		Method: method, Options: j.Options, Preparation: j.preparation, Network: network, Baseline: j.baseline(),
-		Training: Training{Result: result, Data: t.Name, Duration: time.Since(start), Rows: len(j.usable), Ignored: j.schema.Ignored},
+		Training: Training{Result: result, Data: j.table.Name, Duration: time.Since(start), Rows: len(j.usable), Ignored: j.schema.Ignored},
 	}
 	m.Options.ValidationTable, m.Options.Progress, m.Options.Warn = nil, nil, nil
 	if !finite(network.Params()) {
 		return nil, fmt.Errorf("%w: the weights are not finite", &trainers.DivergedError{Epoch: result.Epochs, Loss: result.Loss})
 	}
-	if a, ok := method.(analyst); ok {
-		start = time.Now()
-		if err := a.analyse(ctx, j, network); err != nil {
-			return nil, err
+	return m, nil
+}
+
+// finish analyses the model, scores it on its own rows and on any unseen ones, and judges those scores.
+func (j *job) finish(ctx context.Context, m *Model, unseen *Unseen) (err error) {
+	if a, ok := m.Method.(analyst); ok {
+		start := time.Now()
+		if err := a.analyse(ctx, j, m.Network); err != nil {
+			return err
 		}
 		m.Training.Analysis = time.Since(start)
 	}
 	if m.Training.Train, err = m.score(j.train); err != nil {
-		return nil, err
+		return err
 	}
 	if j.held.x.Rows > 0 {
-		scores, err := m.score(j.held)
+		answers, err := m.answer(j.held.x)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		m.Training.Validation = &scores
+		if m.Training.Validation, err = m.vouch(j.held, answers); err != nil {
+			return err
+		}
 	}
+	if unseen != nil {
+		truth, err := j.truth(m, unseen.Rows)
+		if err != nil {
+			return err
+		}
+		if m.Training.CrossValidation, err = m.vouch(truth, unseen.Answers); err != nil {
+			return err
+		}
+	}
+	j.warnOfScores(m)
 	m.Training.TrainRows, m.Training.HeldRows = j.train.rows, j.held.rows
 	m.Training.Notes, m.Training.Warnings = j.notes, j.warnings
-	return m, nil
+	return nil
 }
 
 // CopyMethod returns a method of the same kind with the same settings.

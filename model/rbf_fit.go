@@ -47,7 +47,7 @@ func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 		"": f.average, allCentres: f.interpolate, greedyCentres: f.selectGreedily, kmeansCentres: f.cluster,
 	}[r.Centres]
 	result, err := solve(ctx)
-	if err == nil && asked.Spread > 0 && ctx.Err() == nil {
+	if err == nil && asked.Spread > 0 && ctx.Err() == nil && !j.trial {
 		err = f.reviewSpread(ctx)
 	} else if f.steadied && asked.Ridge != nil {
 		j.warn("the system of equations is close to singular, so a small ridge was added to steady it")

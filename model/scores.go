@@ -64,7 +64,7 @@ type MapScores struct {
 func (m *Model) Evaluate(t *table.Table) (Scores, error) {
 	p := m.Preparation
 	rows, err := scorableRows(p, t)
-	if _, isMap := m.Network.(topology); isMap && t.Rows() > 0 {
+	if m.isMap() && t.Rows() > 0 {
 		if rows = count(t.Rows()); err != nil {
 			unlabelled := *p
 			unlabelled.Targets, p, err = nil, &unlabelled, nil
@@ -115,41 +115,27 @@ func scorableRows(p *table.Preparation, t *table.Table) ([]int, error) {
 }
 
 func (m *Model) score(e examples) (Scores, error) {
-	var (
-		classes   = make([]int, 0, len(e.labels))
-		values    = make([]float64, 0, e.y.Rows*e.y.Cols)
-		mapScores MapScores
-		placed    int // the rows that have a unit; one that is all blank has none
-	)
-	grid, isMap := m.Network.(topology)
-	err := m.each(e.x, func(_ int, p *Prediction) error {
-		if values = append(values, p.Values...); e.labels != nil {
-			classes = append(classes, p.Class)
-		}
-		if p.Unit >= 0 {
-			placed++
-			mapScores.QuantizationError += p.Distance
-		}
-		if isMap && p.RunnerUp >= 0 && !grid.Adjacent(p.Unit, p.RunnerUp) {
-			mapScores.TopographicError++
-		}
-		return nil
-	})
+	answers, err := m.answer(e.x)
 	if err != nil {
 		return Scores{}, err
 	}
-	scores := Scores{Rows: e.x.Rows}
+	return m.scoreAnswers(e, answers)
+}
+
+// scoreAnswers needs only the targets of the examples.
+func (m *Model) scoreAnswers(e examples, a Answers) (Scores, error) {
+	scores := Scores{Rows: a.rows}
+	isMap := m.isMap()
 	if isMap {
-		if placed == 0 {
+		if scores.Rows, scores.MapScores = a.MapScores(); scores.Rows == 0 {
 			return Scores{}, errors.New("every row is blank in all of the map's inputs")
 		}
-		scores.Rows, scores.MapScores = placed, &MapScores{mapScores.QuantizationError / float64(placed), mapScores.TopographicError / float64(placed)}
-		e.y, values = scorable(e.y, values)
+		e.y, a.Values = scorable(e.y, a.Values)
 	}
 	if e.labels != nil {
-		scores.ClassScores = m.scoreClasses(e.labels, classes, isMap)
-	} else if len(values) > 0 && e.y.Rows > 0 {
-		scores.NumberScores = m.scoreNumbers(e, values)
+		scores.ClassScores = m.scoreClasses(e.labels, a.Classes, isMap)
+	} else if len(a.Values) > 0 && e.y.Rows > 0 {
+		scores.NumberScores = m.scoreNumbers(e, a.Values)
 	}
 	if !scores.finite() {
 		return Scores{}, fmt.Errorf("the errors are too large for %s: check the table for extreme values", m.Options.Dtype)

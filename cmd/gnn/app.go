@@ -31,6 +31,8 @@ func (s *session) app() *cli.App {
 			s.predict(),
 			s.eval(),
 			s.inspect(),
+			s.tune(),
+			s.compare(),
 			s.forecast(),
 			s.gradcheck(),
 			s.reportCommand(),

@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/model/report"
+	"github.com/gnn/gnn/table"
 )
 
 type evaluation struct {
@@ -16,14 +18,17 @@ type evaluation struct {
 	reading readingFlags
 	format  formatFlags
 	report  reportFlags
+	brief   struct {
+		NoImportance bool `json:"no-importance" help:"skip the importance of each input, which takes most of the time"`
+	}
 }
 
 func (s *session) eval() *cli.Command {
 	e := &evaluation{session: s}
 	return command{
-		name: "eval", usage: "score a model on labelled rows, beside the trivial baseline", args: "MODEL DATA",
+		name: "eval", usage: "score a model on labelled rows, beside the trivial baseline, and weigh its inputs", args: "MODEL DATA",
 		examples: []string{"gnn eval iris.gnn iris.csv"},
-		flags:    []flagGroup{{"Computing", &e.compute}, e.reading.group(), {"Output", &e.format}, e.report.group()},
+		flags:    []flagGroup{{"Computing", &e.compute}, e.reading.group(), {"Output", &e.format}, {"Output", &e.brief}, e.report.group()},
 		action:   e.run,
 	}.build()
 }
@@ -48,14 +53,35 @@ func (e *evaluation) run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	importance, err := e.importance(m, t)
+	if err != nil {
+		return err
+	}
 	e.tellAll(t.Notes, warnings)
 	sections := present.Scores(present.NamedScores{Name: present.Count(scores.Rows, "row"), Scores: scores})
 	if scores.ClassScores != nil {
 		sections = append(sections, present.Confusion(scores.ClassScores))
 	}
+	if importance != nil {
+		sections = append(sections, present.Importance(importance, scores))
+	}
 	err = e.show(e.format, struct {
 		model.Scores
-		Warnings []string `json:"warnings"`
-	}{scores, orEmpty(warnings)}, sections...)
+		Importance []model.Importance `json:"importance,omitempty"`
+		Warnings   []string           `json:"warnings"`
+	}{scores, importance, orEmpty(warnings)}, sections...)
 	return cmp.Or(err, e.writeReport(e.report, func() (*report.Page, error) { return report.Model(m, t) }))
+}
+
+// importance is nil where it is not wanted, does not apply or would take too long.
+func (e *evaluation) importance(m *model.Model, t *table.Table) ([]model.Importance, error) {
+	if _, isMap := m.Network.(*model.SOMNetwork); isMap || e.brief.NoImportance {
+		return nil, nil
+	}
+	importance, err := m.Importance(t)
+	if errors.Is(err, model.ErrTooWide) {
+		e.tell("note: " + err.Error())
+		return nil, nil
+	}
+	return importance, err
 }

@@ -107,6 +107,9 @@ func modelJSON(m *model.Model) map[string]any {
 		"rows": record.Rows, "inputs": featureNames(p.Inputs), "targets": featureNames(p.Targets), "ids": orEmpty(p.IDs),
 		"epochs": record.Epochs, "stop": record.Stop, "loss": record.Loss, "train": record.Train, "validation": record.Validation,
 	}
+	if record.CrossValidation != nil {
+		object["cross_validation"] = record.CrossValidation
+	}
 	if p.Task != "" {
 		object["task"] = p.Task
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"slices"
@@ -14,9 +15,10 @@ import (
 
 type predicting struct {
 	*session
-	compute model.Compute
-	reading readingFlags
-	output  struct {
+	compute  model.Compute
+	reading  readingFlags
+	interval intervalFlags
+	output   struct {
 		Path string `json:"out" alias:"o" value:"PATH" help:"the file to write (default: standard output)"`
 		Fill bool   `json:"fill" help:"for a map: also print the inputs, with each blank filled from the row's unit"`
 		formatFlags
@@ -24,6 +26,7 @@ type predicting struct {
 
 	model   *model.Model
 	review  table.Review
+	margins []float64   // under --interval, for each target
 	typical [][]float64 // under --fill, the row that each unit stands for
 }
 
@@ -31,8 +34,8 @@ func (s *session) predict() *cli.Command {
 	p := &predicting{session: s}
 	return command{
 		name: "predict", usage: "print a prediction for each row, as CSV", args: "MODEL DATA",
-		examples: []string{"gnn predict iris.gnn new-flowers.csv", "gnn predict map.gnn regions.xlsx -o clusters.csv"},
-		flags:    []flagGroup{{"Computing", &p.compute}, p.reading.group(), {"Output", &p.output}},
+		examples: []string{"gnn predict iris.gnn new-flowers.csv", "gnn predict houses.gnn for-sale.csv --interval 0.9", "gnn predict map.gnn regions.xlsx -o clusters.csv"},
+		flags:    []flagGroup{{"Computing", &p.compute}, p.reading.group(), {"Output", &p.output}, {"Output", &p.interval}},
 		action:   p.run,
 	}.build()
 }
@@ -42,7 +45,7 @@ func (p *predicting) run(c *cli.Context) (err error) {
 	if p.model, err = loadModel(modelPath, p.compute); err != nil {
 		return err
 	}
-	if err := p.prepareFill(); err != nil {
+	if err := cmp.Or(p.prepareFill(), p.prepareIntervals()); err != nil {
 		return err
 	}
 	data, name, err := p.open(dataPath)
@@ -54,7 +57,7 @@ func (p *predicting) run(c *cli.Context) (err error) {
 	if p.output.Path == "" || p.output.Path == "-" {
 		return write(p.stdout)
 	}
-	if err := safefile.Check(p.output.Path, modelPath, dataPath); err != nil {
+	if err := safefile.Check(p.output.Path, modelPath, dataPath, p.interval.Calibration); err != nil {
 		return err
 	}
 	return safefile.Write(p.output.Path, write)
@@ -151,11 +154,15 @@ func (p *predicting) fields() (fields []field) {
 	}
 	if targets := p.model.Preparation.Targets; has.Values != nil {
 		for k, target := range targets {
-			name := "prediction"
+			suffix := ""
 			if len(targets) > 1 {
-				name += "_" + target.Name
+				suffix = "_" + target.Name
 			}
-			number(name, func(p *model.Prediction) float64 { return p.Values[k] })
+			number("prediction"+suffix, func(p *model.Prediction) float64 { return p.Values[k] })
+			if margins := p.margins; margins != nil {
+				number("lower"+suffix, func(p *model.Prediction) float64 { return p.Values[k] - margins[k] })
+				number("upper"+suffix, func(p *model.Prediction) float64 { return p.Values[k] + margins[k] })
+			}
 		}
 	}
 	return fields

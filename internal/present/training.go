@@ -26,6 +26,10 @@ func Training(m *model.Model) []Section {
 	} else if len(m.Preparation.Targets) > 0 {
 		rows += "; no validation split"
 	}
+	if record.CrossValidation != nil {
+		rows += fmt.Sprintf("; %d cross-validated", record.CrossValidation.Rows)
+		sets = append(sets, NamedScores{"cross-validation", *record.CrossValidation})
+	}
 	head.Add("Rows", rows)
 	head.Rows = append(head.Rows, columnRoles(m)...)
 	head.Add("Training", stopping(record))

@@ -13,6 +13,7 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -109,11 +110,35 @@ func Flags(of any) []string {
 	return flags
 }
 
+// Clear leaves the setting open.
+func (f Field) Clear() { f.value.SetZero() }
+
+// Merge copies the settings that are set in from to the struct of the same type at into.
+func Merge(into, from any) {
+	targets := Fields(into)
+	for i, f := range Fields(from) {
+		if f.IsSet() {
+			targets[i].value.Set(f.value)
+		}
+	}
+}
+
+const noEffect = " has no effect with "
+
+// UnusedName returns the name of the setting that an error of [Unused] is about, and "" for any other error.
+func UnusedName(err error) string {
+	wrong, _ := errors.AsType[Error](err)
+	if flag, _, found := strings.Cut(string(wrong), noEffect); found {
+		return strings.TrimPrefix(flag, "--")
+	}
+	return ""
+}
+
 // Unused returns an error if any of the named settings is set, because user would ignore it.
 func Unused(of any, user string, names ...string) error {
 	for _, f := range Fields(of) {
 		if f.IsSet() && slices.Contains(names, f.Name) {
-			return Errorf("--%s has no effect with %s: leave it out", f.Name, user)
+			return Errorf("--%s%s%s: leave it out", f.Name, noEffect, user)
 		}
 	}
 	return nil

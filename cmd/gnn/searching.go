@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/model/report"
+	"github.com/gnn/gnn/model/selection"
+	"github.com/gnn/gnn/table"
+	"github.com/gnn/gnn/trainers"
+)
+
+// searching is what tune and compare share.
+type searching struct {
+	fitting
+	search selection.Search
+}
+
+func (s *searching) flags() []flagGroup {
+	return append(s.fitting.flags(), flagGroup{"Cross-validation", &s.search})
+}
+
+func (s *searching) run(c *cli.Context, search func(context.Context, *table.Table) (*selection.Result, error)) error {
+	t, err := s.start(c.Args().First())
+	if err != nil {
+		return err
+	}
+	bar := s.startProgress(func(status trainers.Status) string {
+		if status.Loss == 0 {
+			return "fits"
+		}
+		return "training the winner, " + lossLabel(status)
+	})
+	s.search.Progress = func(done, most int) { bar.update(trainers.Status{Epoch: done, Epochs: most}) }
+	s.options.Progress, s.options.Warn = bar.update, bar.warn
+	ctx := s.interrupts.gently(c.Context)
+	result, err := search(ctx, t)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	m := result.Model
+	extra := map[string]any{"search": result, "search_seconds": result.Duration.Seconds(), "validation": m.Training.CrossValidation}
+	page := func() (*report.Page, error) { return report.Training(m, t, s.options.ValidationTable) }
+	return cmp.Or(s.finish(ctx, m, extra, slices.Concat(present.Selection(result), present.Training(m))), s.writeReport(s.report, page))
+}

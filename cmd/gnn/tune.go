@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/selection"
+	"github.com/gnn/gnn/table"
+)
+
+var tuneExamples = map[string]string{
+	"mlp": "gnn tune mlp iris.csv --hidden 4/16/16,16 --lr 0.003,0.03",
+	"rbf": "gnn tune rbf iris.csv --spread 0.5,1,2 --neurons 10,20",
+	"som": "gnn tune som hdi.csv --grid 3x2,4x3,5x4",
+	"lvq": "gnn tune lvq iris.csv --trainer lvq1,glvq --prototypes 3,9,27",
+}
+
+func (s *session) tune() *cli.Command {
+	tune := &cli.Command{
+		Name: "tune", Usage: "choose a network's settings by cross-validation, and save the winner", ArgsUsage: "DATA",
+		Description: examples("gnn tune mlp iris.csv", tuneExamples["rbf"], "gnn tune lvq --help"),
+		Action:      chooseCommand, OnUsageError: usageError,
+	}
+	for _, help := range methodHelp {
+		base, err := model.NewMethod(help.name)
+		if err != nil {
+			continue
+		}
+		search := &searching{fitting: fitting{session: s}}
+		special := search.special()
+		for _, field := range settings.Fields(base) {
+			special[field.Name] = func(string) error { return nil } // readLists reads them
+		}
+		tune.Subcommands = append(tune.Subcommands, command{
+			name: help.name, usage: "tune " + help.usage, args: "DATA", examples: []string{"gnn tune " + help.name + " iris.csv", tuneExamples[help.name]},
+			flags:   append(search.flags(), flagGroup{"Network and training (one value fixes a setting; several, as in 1,2,4 or 16/64,64, are tried)", base}),
+			special: special, action: func(c *cli.Context) error { return search.tune(c, base) },
+		}.build())
+	}
+	return tune
+}
+
+func (s *searching) tune(c *cli.Context, base model.Method) error {
+	axes, err := readLists(c, base)
+	if err != nil {
+		return err
+	}
+	return s.run(c, func(ctx context.Context, t *table.Table) (*selection.Result, error) {
+		return selection.Tune(ctx, t, base, s.options, s.search, axes...)
+	})
+}
+
+// readLists sets in base the flags that have one value, and returns an axis for each that has several.
+func readLists(c *cli.Context, base model.Method) (axes []selection.Axis, err error) {
+	blank := model.CopyMethod(base)
+	for _, field := range settings.Fields(base) {
+		var axis selection.Axis
+		for _, text := range alternatives(field, c.Generic(field.Name).(*flagTexts).given) {
+			method := model.CopyMethod(blank)
+			value, _ := settings.Find(method, field.Name)
+			if err := value.Set(text); err != nil {
+				return nil, err
+			}
+			axis = append(axis, method)
+		}
+		if len(axis) == 1 {
+			settings.Merge(base, axis[0])
+		} else if len(axis) > 1 {
+			axes = append(axes, axis)
+		}
+	}
+	return axes, nil
+}
+
+// alternatives splits what was typed for a flag at slashes and, unless one value is itself a list, at commas.
+func alternatives(field settings.Field, typed []string) (texts []string) {
+	for _, text := range typed {
+		if field.Placeholder == "FILE" {
+			return typed[:1]
+		} else if !field.IsList() {
+			text = strings.ReplaceAll(text, ",", "/")
+		}
+		for item := range strings.SplitSeq(text, "/") {
+			if item = strings.TrimSpace(item); !slices.Contains(texts, item) {
+				texts = append(texts, item)
+			}
+		}
+	}
+	return texts
+}

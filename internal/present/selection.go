@@ -1,0 +1,127 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gnn/gnn/model/selection"
+)
+
+const trialsShown = 15
+
+var metricNames = map[selection.Metric]string{selection.Accuracy: "accuracy", selection.R2: "R²", selection.MapError: "map error"}
+
+// Selection ranks the trials of a search, or the methods of a comparison, and says what the ranking shows.
+func Selection(r *selection.Result) []Section {
+	ranking := Section{Header: []string{"", metricNames[r.Metric], "spread"}}
+	ranking.Title = fmt.Sprintf("Ranking (%s, %s %s, %s in %s)",
+		Count(len(r.Trials), "candidate"), Count(r.Folds, "fold"), r.Split, Count(r.Fits, "fit"), Duration(r.Duration))
+	if r.Metric == selection.MapError {
+		ranking.Header = append(ranking.Header, "quantization", "topographic")
+	}
+	ranking.Header = append(ranking.Header, "folds", "weights", "a fit", "against the best", "settings")
+	trials := r.Trials
+	if r.Methods != nil {
+		trials = r.Methods
+	}
+	for i, trial := range trials {
+		if i >= trialsShown && trial.Status != selection.Failed {
+			continue
+		}
+		name := strconv.Itoa(i + 1)
+		if r.Methods != nil {
+			name = trial.Name
+		}
+		if len(ranking.Rows) < 2*trialsShown {
+			ranking.Add(append([]string{name}, trialCells(r, trial)...)...)
+		}
+	}
+	return []Section{ranking, conclusion(r, len(trials)-len(ranking.Rows))}
+}
+
+func trialCells(r *selection.Result, t selection.Trial) []string {
+	cells := []string{metric(r, t.Score), "± " + metric(r, t.Spread)}
+	if t.MapScores != nil {
+		cells = append(cells, Number(t.QuantizationError), Share(t.TopographicError))
+	} else if r.Metric == selection.MapError {
+		cells = append(cells, "", "")
+	}
+	cells = append(cells, strconv.Itoa(len(t.FoldScores)), strconv.Itoa(t.Weights), Duration(time.Duration(t.Seconds*float64(time.Second))))
+	if len(t.FoldScores) == 0 {
+		cells = slices.Repeat([]string{"-"}, len(cells))
+	}
+	flags := cmp.Or(Command(t.Flags...), "the defaults")
+	if t.Method == nil {
+		cells[len(cells)-2], cells[len(cells)-1], flags = "-", "-", "always the mean"
+		if r.Metric == selection.Accuracy {
+			flags = "always the commonest class"
+		}
+	}
+	return append(cells, standing(r, t), flags)
+}
+
+func metric(r *selection.Result, value float64) string {
+	if r.Metric == selection.MapError || math.Abs(value) > 100 {
+		return Number(value)
+	}
+	return Share(value)
+}
+
+func standing(r *selection.Result, t selection.Trial) string {
+	switch {
+	case t.Status == selection.Failed:
+		return "failed"
+	case len(t.FoldScores) == 0:
+		return "not tried"
+	case t.Method == r.Trials[0].Method:
+		return "best"
+	case t.Status == selection.Dropped:
+		return "dropped early"
+	case t.WithinNoise:
+		return "within the noise"
+	case t.Behind < 0:
+		return "better"
+	}
+	return "worse"
+}
+
+func conclusion(r *selection.Result, hidden int) (s Section) {
+	if hidden > 0 {
+		s.Say("--json lists the other %s.", Count(hidden, "candidate"))
+	}
+	if failed := r.Trials[len(r.Trials)-1]; failed.Status == selection.Failed {
+		s.Say("%s %s failed: %s.", failed.Name, cmp.Or(Command(failed.Flags...), "with its defaults"), failed.Error)
+	}
+	if r.HeldRows == 0 {
+		s.Say("No trial had time to finish, so the model is only partly trained, and has no cross-validated score.")
+		return s
+	}
+	if r.CutShort {
+		s.Say("The search was cut short: this is the best so far.")
+	}
+	if r.Metric == selection.MapError {
+		s.Say("The map error is the quantization error, with a row counted twice if its two nearest units are not neighbours.")
+	}
+	s.Say("On new rows, expect the winner's %s to be about %s ± %s. This allows for the luck in being the best of %d.",
+		metricNames[r.Metric], metric(r, r.Score), metric(r, r.Spread), len(r.Trials))
+	var level []string
+	for _, t := range r.Methods {
+		if t.WithinNoise && t.Method != nil && t.Method != r.Trials[0].Method {
+			level = append(level, t.Name)
+		}
+	}
+	switch {
+	case r.Baseline != nil && !r.Skill:
+		s.Say("No skill: that is not clearly better than the baseline's %s.", metric(r, r.Baseline.Score))
+	case level != nil:
+		s.Say("The lead of %s over %s is within the noise: other rows could change the order.", r.Trials[0].Name, strings.Join(level, ", "))
+	case r.Methods != nil:
+		s.Say("The lead of %s is beyond the noise.", r.Trials[0].Name)
+	}
+	return s
+}

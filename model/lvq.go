@@ -24,7 +24,7 @@ type LVQ struct {
 	Init       string `json:"init,omitempty" oneof:"kmeans|first|midpoint" help:"where they start: k-means within each class, the first rows (which are then not trained on), or the middle (default: kmeans)"`
 	Weights    string `json:"weights,omitempty" value:"FILE" help:"a table of starting prototypes, with the columns and units of the training table"`
 
-	Trainer string `json:"trainer,omitempty" oneof:"lvq1=learnlv1|olvq1|lvq2.1=lvq2=learnlv2|lvq3|glvq|gmlvq" help:"the learning rule; gmlvq also learns each input's relevance (default: glvq)"`
+	Trainer string `json:"trainer,omitempty" oneof:"lvq1=learnlv1|olvq1|lvq2.1=lvq2=learnlv2|lvq3|glvq|gmlvq" help:"the learning rule; gmlvq, the default, also learns each input's relevance"`
 	Schedule
 	FinalRate *float64 `json:"final-lr,omitempty" max:"1" value:"RATE" help:"lvq1, lvq2.1, lvq3: the rate at the end, which it reaches linearly (default: 0)"`
 	Window    float64  `json:"window,omitempty" max:"1" value:"WIDTH" help:"lvq2.1, lvq3: how near the border a row must lie to move it (default: 0.3)"`
@@ -70,7 +70,7 @@ func (l *LVQ) plan(j *job) error {
 		l.newlvqDefaults()
 	}
 	j.defaults("standard", j.competitiveDtype(), 0)
-	l.Trainer, l.Order = cmp.Or(l.Trainer, "glvq"), cmp.Or(l.Order, "shuffle")
+	l.Trainer, l.Order = cmp.Or(l.Trainer, "gmlvq"), cmp.Or(l.Order, "shuffle")
 	switch {
 	case l.Rate > 1 && !l.descends():
 		return settings.Errorf("--lr must be at most 1 for %s, not %v: a prototype would overshoot the row", l.Trainer, l.Rate)
@@ -125,9 +125,9 @@ func (l *LVQ) chooseSchedule(layer *layers.Prototypes, rows examples) {
 	switch l.Trainer {
 	case "glvq", "gmlvq":
 		l.Batch = min(cmp.Or(l.Batch, min(max(rows.x.Rows/16, 16), 128)), rows.x.Rows)
-		l.Steepness, l.Epochs = cmp.Or(l.Steepness, 4), cmp.Or(l.Epochs, min(max(passes(300_000), 3), 50))
+		l.Steepness, l.Epochs = cmp.Or(l.Steepness, l.steepnessFor(rows.x.Rows)), cmp.Or(l.Epochs, min(max(passes(300_000), 3), 50))
 		if l.Rate == 0 {
-			l.Rate = roundRate(0.02 * typicalDeviation(rows.x))
+			l.Rate = roundRate(0.05 * typicalDeviation(rows.x))
 		}
 		return
 	case "olvq1":
@@ -142,6 +142,17 @@ func (l *LVQ) chooseSchedule(layer *layers.Prototypes, rows examples) {
 		l.Rate, l.FinalRate = cmp.Or(l.Rate, 0.03), cmp.Or(l.FinalRate, new(0.0))
 	}
 	l.Epochs = cmp.Or(l.Epochs, passes(200*layer.Units()))
+}
+
+// steepnessFor is gentler where there is more to overfit with: a learned metric, and few rows.
+func (l *LVQ) steepnessFor(rows int) float64 {
+	switch {
+	case l.Trainer == "glvq":
+		return 10
+	case rows < 1000:
+		return 3
+	}
+	return 6
 }
 
 // roundRate keeps two significant digits, so that the rate is easy to type again.

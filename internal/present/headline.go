@@ -15,7 +15,10 @@ func Kind(m *model.Model) string { return strings.ToUpper(m.Method.Name()) + " n
 
 // Headline says how a model did on a set of rows, which is named as in "validation rows".
 func Headline(m *model.Model, scores model.Scores, set string) string {
-	rows := Count(scores.Rows, strings.TrimSuffix(set, "s"))
+	rows := Grouped(scores.Rows) + " " + set
+	if scores.Rows == 1 {
+		rows = strings.TrimSuffix(rows, "s")
+	}
 	var targets []string
 	for _, target := range m.Preparation.Targets {
 		targets = append(targets, target.Name)

@@ -54,6 +54,14 @@ func Percent(value float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(100*value, 'f', 1, 64), ".0") + "%"
 }
 
+// Grouped spells a count with a comma between its thousands.
+func Grouped(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Grouped(n/1000), n%1000)
+}
+
 // Count spells a number of things, such as "1 row" or "3 rows".
 func Count(n int, thing string) string {
 	if n == 1 {

@@ -54,13 +54,13 @@ func confusionFigure(set *rows) Figure {
 		}
 		return c
 	}
-	caption := "The " + set.name + " by their actual and their predicted class." + cutNote(len(kept), all, "classes, the %d with the most mistakes are named")
+	caption := "The " + set.name + " by their actual and their predicted class." + cutNote(len(kept), all, "classes, the %d with the most mistakes are named, and the rest count as one")
 	return figure("confusion", "Confusion matrix", caption, chart.Matrix{Rows: names, Cols: names, RowTitle: "actual", ColTitle: "predicted", Cell: cell})
 }
 
 func recallFigure(set *rows) Figure {
 	classes := slices.DeleteFunc(slices.Clone(set.scores.Classes), func(c model.ClassScore) bool { return c.Rows == 0 })
-	bars := chart.Bars{Label: "recall"}
+	bars := chart.Bars{Label: "recall", Reach: 1}
 	for _, c := range pick(classes, inOrder(len(classes), 10, func(k int) float64 { return -classes[k].Recall })) {
 		bars.Bars = append(bars.Bars, chart.Bar{
 			Name: c.Label, Value: c.Recall, Text: present.Share(c.Recall), Colour: chart.Blue,
@@ -111,7 +111,7 @@ func rocCurve(evidence []float64, actual []int, class int, label string) (curve 
 	}
 	stat.SortWeightedLabeled(scores, belongs, nil)
 	found, alarms, _ := stat.ROC(nil, scores, belongs, nil)
-	curve.Name = fmt.Sprintf("%s, AUC %.3f", label, integrate.Trapezoidal(alarms, found))
+	curve.Name, curve.Note = label, fmt.Sprintf(", AUC %.3f", integrate.Trapezoidal(alarms, found))
 	const finest = 0.004 // of the steps that can be seen
 	drawn := math.Inf(-1)
 	for i := range found {

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/gnn/gnn/model/report/internal/chart"
@@ -26,6 +27,7 @@ func (p *Page) Write(w io.Writer) error {
 	lists := &sharedLists{index: map[string]int{}, all: []json.RawMessage{}}
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"text":     table.Printable,
+		"words":    func(line string) []string { return strings.Split(line, " ") },
 		"blocks":   blocks,
 		"pictures": lists.pictures,
 		"lists":    func() []json.RawMessage { return lists.all },

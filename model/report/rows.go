@@ -93,7 +93,7 @@ func sampleNote(shown func(*rows) int, sets ...*rows) string {
 	if part == whole {
 		return ""
 	}
-	return fmt.Sprintf(" From a random %d of the %d rows.", part, whole)
+	return fmt.Sprintf(" From a random %s of the %s rows.", present.Grouped(part), present.Grouped(whole))
 }
 
 func dotted(r *rows) int  { return len(r.dots()) }
@@ -146,7 +146,7 @@ func cutNote(shown, all int, things string) string {
 	if shown >= all {
 		return ""
 	}
-	return fmt.Sprintf(" Of %d %s.", all, fmt.Sprintf(things, shown))
+	return fmt.Sprintf(" Of %s %s.", present.Grouped(all), fmt.Sprintf(things, shown))
 }
 
 func pick[T any](from []T, indices []int) []T {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -35,7 +36,7 @@ func (s *subject) mapParts(network *model.SOMNetwork) ([]Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	lead := "Point at a unit, or tap it, to see its rows." + cutNote(mostTipped, len(v.hits), "units, the %d busiest answer")
+	lead := "On a screen, point at a unit or tap it to see its rows." + cutNote(mostTipped, len(v.hits), "units, the %d busiest show theirs")
 	return []Part{
 		{Title: "The map", Summary: lead, Figures: slices.Concat(v.clusters(), []Figure{v.neighbourDistances(), v.hitsFigure()}, v.labels(), v.profiles(), []Figure{positions})},
 		v.componentPlanes(),
@@ -116,8 +117,10 @@ func (v *mapView) hitsFigure() Figure {
 	m.Area = func(unit int) float64 { return float64(v.hits[unit]) / busiest }
 	caption := fmt.Sprintf("How many of the %s each unit wins, as an area. The busiest has %d.", v.set.name, int(busiest))
 	if v.Grid.Units() > chart.MostVectorUnits {
-		scale := chart.Scale{Label: "rows", Ramp: chart.Blues, High: busiest}
-		m = v.base(func(unit int) (color.RGBA, string) { return scale.Colour(float64(v.hits[unit])), "" })
+		scale := chart.Scale{Label: "rows, on a square-root scale", Ramp: chart.Blues, High: busiest}
+		m = v.base(func(unit int) (color.RGBA, string) {
+			return scale.Colour(math.Sqrt(busiest * float64(v.hits[unit]))), ""
+		})
 		m.Key, caption = &scale, "How many of the "+v.set.name+" each unit wins."
 	}
 	return figure("hits", "Hits", caption, m)
@@ -163,7 +166,7 @@ func (v *mapView) profiles() []Figure {
 		if input == nil {
 			return chart.Cell{Colour: chart.White}
 		}
-		contrast := fmt.Sprintf("%+.1f", input.Contrast)
+		contrast := strings.NewReplacer("+0.0", "0", "-0.0", "0", "-", "−").Replace(fmt.Sprintf("%+.1f", input.Contrast))
 		return chart.Cell{Colour: scale.Colour(input.Contrast), Text: contrast, Tip: tooltip(names[inputs[row]],
 			"cluster", clusters[col]+1, "mean", input.Mean, "standard deviations", contrast)}
 	}

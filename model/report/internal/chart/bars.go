@@ -16,6 +16,7 @@ type Bars struct {
 	Bars  []Bar
 	// Points draws each value as a point with its margin, on an axis that need not reach 0.
 	Points bool
+	Reach  float64 // a value that the axis of bars takes in
 }
 
 // Bar is a named value. Text stands at the right edge.
@@ -36,7 +37,7 @@ func (b Bars) draw(c *canvas) {
 		names, texts = append(names, bar.Name), append(texts, bar.Text)
 	}
 	if !b.Points {
-		values.take(0)
+		values.take(0, b.Reach)
 	}
 	nameWidth := widest(names, 0.45*c.Max.X)
 	area := draw.Crop(c.Canvas, nameWidth+10, -widest(texts, c.Max.X/4)-10, 2, 0)

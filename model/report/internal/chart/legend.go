@@ -21,7 +21,7 @@ func (l Legend) flow(width vg.Length, place func(s Series, name string, right, d
 		if s.Name == "" {
 			continue
 		}
-		name := fit(s.Name, width/2-swatchWidth-swatchGap-entryGap/2)
+		name := fit(s.Name, width/2-swatchWidth-swatchGap-entryGap/2-widthOf(s.Note)) + s.Note
 		entry := swatchWidth + swatchGap + widthOf(name)
 		if down == 0 || right+entry > width {
 			right, down = 0, down+lineHeight

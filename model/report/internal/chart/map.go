@@ -41,6 +41,7 @@ type plane struct {
 	extent  vg.Point   // of all the units, in grid units
 	scale   vg.Length  // the distance between neighbours
 	origin  vg.Point   // the centre of unit 0
+	full    float64    // the size of a patch, which leaves a thin gap around it
 }
 
 func (m Map) plane(width vg.Length) plane {
@@ -55,6 +56,9 @@ func (m Map) plane(width vg.Length) plane {
 	p.extent.Y = vg.Length(float64(p.Rows-1)*p.pitch) + 2*top
 	p.scale = min((width-2*mapMargin)/p.extent.X, 0.95*width/p.extent.Y, width/4.5)
 	p.origin = vg.Point{X: (width - p.scale*(p.extent.X-1)) / 2, Y: m.Key.height() + mapMargin + top*p.scale}
+	if p.full = 1; p.Units() <= MostVectorUnits && m.Border != White { // white gaps would hide white borders
+		p.full -= min(0.07, 1.6/p.scale.Points())
+	}
 	return p
 }
 
@@ -111,22 +115,14 @@ func (m Map) draw(c *canvas) {
 	m.annotate(c, p)
 }
 
-// full is the size of a patch that leaves a thin gap around it.
-func (p plane) full() float64 {
-	if p.Units() > MostVectorUnits {
-		return 1
-	}
-	return 1 - min(0.07, 1.6/p.scale.Points())
-}
-
 func (m Map) size(p plane, unit int) float64 {
 	switch {
 	case m.Gap != nil:
 		return 0.42
 	case m.Area != nil:
-		return p.full() * math.Sqrt(m.Area(unit))
+		return p.full * math.Sqrt(m.Area(unit))
 	}
-	return p.full()
+	return p.full
 }
 
 // paintGround paints what lies beneath patches that do not cover their places.
@@ -136,7 +132,7 @@ func (m Map) paintGround(p plane, paint painter) {
 	}
 	for unit := range p.Units() {
 		if m.Gap == nil {
-			paint.fill(Tint(Faint, 0.7), p.patch(unit, p.full()))
+			paint.fill(Tint(Faint, 0.7), p.patch(unit, p.full))
 		} else {
 			paint.fill(m.Cell(unit).Colour, p.patch(unit, 1))
 		}
@@ -154,7 +150,7 @@ func (m Map) paintGround(p plane, paint painter) {
 	}
 	paint.finishLayer()
 	for unit := 0; unit < p.Units() && m.Gap != nil; unit++ {
-		paint.fill(White, p.patch(unit, m.size(p, unit)+1.2*(1-p.full()))) // a rim that tells the unit from the ground
+		paint.fill(White, p.patch(unit, m.size(p, unit)+1.2*(1-p.full))) // a rim that tells the unit from the ground
 	}
 }
 

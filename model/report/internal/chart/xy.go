@@ -33,6 +33,7 @@ const (
 // Series is points that are drawn alike.
 type Series struct {
 	Name   string // in the legend; "" for no entry
+	Note   string // follows the name, and is never cut short
 	Style  Style
 	Colour color.RGBA
 	Shape  int // of dots and marks, so that colour is not all that tells two series apart

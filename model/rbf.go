@@ -153,6 +153,8 @@ func (r *RBF) planPruning(j *job) error {
 	case j.ValidationTable == nil && *j.Validation == 0:
 		return settings.Errorf("--prune judges each cut on validation rows: give --validation a share above 0, or a file")
 	}
+	// The best size before pruning says little about the best after it.
+	r.Neurons = cmp.Or(r.Neurons, min(max(2, len(j.usable)/10), 64))
 	if r.Widths = nodeWidths; r.Prune == "chi2" {
 		r.Alpha = cmp.Or(r.Alpha, 0.05)
 	}

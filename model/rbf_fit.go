@@ -18,6 +18,7 @@ import (
 // rbfFit is the state of one fit of a radial basis network.
 type rbfFit struct {
 	*RBF
+	asked   RBF // the settings before any search filled them in
 	job     *job
 	solver  trainers.RBFSolver // on the training rows
 	network *RBFNetwork
@@ -25,6 +26,7 @@ type rbfFit struct {
 	tuning   *trainers.Tuning // for a centre on every row of a sample, once it has been needed
 	misses   graph.Matrix     // t − y for rows that were left out, from the last search…
 	targets  graph.Matrix     // …and those rows' targets
+	guessed  bool             // the rows were too few for a search
 	steadied bool             // the system was singular
 }
 
@@ -34,7 +36,7 @@ func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 	if err := memory.Check(3*8*float64(rows)*float64(outputs), what, "train on fewer rows or classes"); err != nil {
 		return nil, trainers.Result{}, err
 	}
-	f := &rbfFit{RBF: r, job: j, solver: j.rbfSolver(j.train), network: &RBFNetwork{Variant: r.Variant}}
+	f := &rbfFit{RBF: r, asked: *r, job: j, solver: j.rbfSolver(j.train), network: &RBFNetwork{Variant: r.Variant}}
 	f.network.RBFNet = layers.RBFNet{
 		Hidden: layers.RBF{Kernel: cmp.Or(layers.Kernel(r.Kernel), layers.GaussianKernel), Spread: r.Spread},
 		Tail:   cmp.Or(layers.Tail(r.Tail), layers.NoTail), Normalised: r.Variant != "",
@@ -42,14 +44,13 @@ func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 	if r.Stretch != nil && len(r.Stretch) != j.train.x.Cols {
 		return nil, trainers.Result{}, settings.Errorf("--stretch needs a factor for each of the %d inputs, and has %d", j.train.x.Cols, len(r.Stretch))
 	}
-	asked := *r
 	solve := map[string]func(context.Context) (trainers.Result, error){
 		"": f.average, allCentres: f.interpolate, greedyCentres: f.selectGreedily, kmeansCentres: f.cluster,
 	}[r.Centres]
 	result, err := solve(ctx)
-	if err == nil && asked.Spread > 0 && ctx.Err() == nil && !j.trial {
+	if err == nil && f.asked.Spread > 0 && ctx.Err() == nil && !j.trial {
 		err = f.reviewSpread(ctx)
-	} else if f.steadied && asked.Ridge != nil {
+	} else if f.steadied && f.asked.Ridge != nil {
 		j.warn("the system of equations is close to singular, so a small ridge was added to steady it")
 	}
 	if err == nil && r.Refine != "" && result.Stop != trainers.StopInterrupted {
@@ -64,7 +65,7 @@ func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 	if r.Ridge != nil {
 		f.network.Ridge = max(f.network.Ridge, *r.Ridge)
 	}
-	f.noteChoices(asked)
+	f.noteChoices()
 	return f.network, result, nil
 }
 

@@ -3,12 +3,9 @@ package model
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gnn/gnn/graph"
-	"github.com/gnn/gnn/internal/memory"
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/trainers"
 )
@@ -176,49 +173,4 @@ func (f *rbfFit) tuneClustered(ctx context.Context, net layers.RBFNet) (trainers
 		return tuning, err
 	}
 	return *f.tuning, nil
-}
-
-// Pruning stops after this many passes over the links, if each has still cut some.
-const pruningPasses = 10
-
-// prune cuts the links that the validation rows can spare.
-func (f *rbfFit) prune(ctx context.Context, clustering trainers.Clustering) error {
-	j, net := f.job, &f.network.RBFNet
-	responses := 8 * float64(f.Neurons) * float64(j.train.x.Rows+j.held.x.Rows)
-	if err := memory.Check(responses, fmt.Sprintf("pruning %d neurons", f.Neurons), "use fewer --neurons"); err != nil {
-		return err
-	}
-	tests, err := f.kmeans(f.Neurons).TestLinks(ctx, j.Runtime(), f.solver.X, clustering, j.Random("simulation"))
-	if err != nil {
-		return err
-	}
-	report := &Pruning{Links: len(tests)}
-	if f.Prune == "chi2" {
-		tests = slices.DeleteFunc(tests, func(test trainers.LinkTest) bool { return test.P() >= f.Alpha })
-	}
-	var candidates []trainers.Link
-	for _, test := range tests {
-		candidates = append(candidates, test.Link)
-	}
-	if report.Before, err = f.validate(); err != nil {
-		return err
-	}
-	pruner, err := f.solver.NewPruner(ctx, net, *f.Ridge, j.rbfSolver(j.held), candidates)
-	if err != nil {
-		return err
-	}
-	if _, err = (trainers.Loop{Epochs: pruningPasses, Progress: j.Progress}).Run(ctx, pruner); err != nil {
-		return err
-	}
-	report.Candidates, report.Cut, f.network.Pruning = len(candidates), pruner.Cut, report
-	report.After, err = f.validate()
-	return err
-}
-
-// validate scores the network as it now is on the validation rows.
-func (f *rbfFit) validate() (Scores, error) {
-	network := *f.network
-	network.Classes, network.Temperature = f.job.held.labels != nil, 1
-	m := &Model{Options: f.job.Options, Preparation: f.job.preparation, Network: &network, Baseline: f.job.baseline()}
-	return m.score(f.job.held)
 }

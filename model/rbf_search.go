@@ -16,6 +16,7 @@ const (
 	// The spread and the ridge are chosen on at most this many rows; those of a GRNN or a PNN, which cost less, on more.
 	tuningRows        = 1000
 	averageTuningRows = 5000
+	leastTuningRows   = 10
 	// A width for each input is learned on at most this many rows, and by default only within these limits.
 	stretchRows       = 600
 	mostStretchInputs = 100
@@ -27,8 +28,20 @@ func (f *rbfFit) tune(ctx context.Context) error {
 	if err := f.tuneWidths(ctx); err != nil || !f.searching() {
 		return err
 	}
+	if f.solver.X.Rows < leastTuningRows {
+		return f.guess(ctx)
+	}
 	tuning, err := f.tuneOn(ctx, f.sample(), f.network.Hidden.Stretch)
 	f.adopt(tuning, f.sample())
+	return err
+}
+
+// guess lets neighbouring units overlap, and fits the rows closely. Among so few rows, the others say nothing
+// of one that is left out, and cross-validation would answer XOR with its mean.
+func (f *rbfFit) guess(ctx context.Context) error {
+	tuning, err := f.solver.Guess(ctx, f.network.Hidden)
+	f.adopt(tuning, f.solver)
+	f.guessed = true
 	return err
 }
 
@@ -129,7 +142,8 @@ func (f *rbfFit) surprise(temperature float64) float64 {
 }
 
 // noteChoices says what cross-validation chose: whatever the user left open.
-func (f *rbfFit) noteChoices(asked RBF) {
+func (f *rbfFit) noteChoices() {
+	asked := f.asked
 	var chosen []string
 	if asked.Neurons == 0 && f.Neurons > 0 && (f.Centres == kmeansCentres || f.Goal == nil) {
 		chosen = append(chosen, fmt.Sprintf("--neurons %d", f.Neurons))
@@ -143,7 +157,13 @@ func (f *rbfFit) noteChoices(asked RBF) {
 	if asked.Ridge == nil && f.Ridge != nil {
 		chosen = append(chosen, fmt.Sprintf("--ridge %v", *f.Ridge))
 	}
+	chooser := "leave-one-out cross-validation"
+	if f.guessed {
+		chooser = "too few rows to cross-validate, so a rule of thumb"
+	} else if f.Prune != "" && asked.Spread != f.Spread {
+		chooser = "trials on the validation rows"
+	}
 	if len(chosen) > 0 {
-		f.job.note("leave-one-out cross-validation chose %s", strings.Join(chosen, " "))
+		f.job.note("%s chose %s", chooser, strings.Join(chosen, " "))
 	}
 }

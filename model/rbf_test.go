@@ -211,6 +211,13 @@ func TestRBFChoosesAWidthForANoisySine(t *testing.T) {
 	}
 }
 
+func TestRBFFitsTheFourRowsOfXOR(t *testing.T) {
+	m, _ := trainRBF(t, rbfTable(t, "xor.csv"), "--task regress")
+	if expectSaid(t, m.Training.Notes, "too few rows"); m.Training.Train.R2 < 0.999 {
+		t.Errorf("R² is %v", m.Training.Train.R2)
+	}
+}
+
 func TestRBFCapsTheNeuronsAtTheRows(t *testing.T) {
 	for _, centres := range []string{"greedy", "kmeans"} {
 		m, network := trainRBF(t, drawnRows(t, 10, 2, 0, ripple), "--neurons 50 --centres "+centres)
@@ -252,7 +259,14 @@ func TestGRNNAndPNNFollowTheirFormulas(t *testing.T) {
 }
 
 func TestPruningHalvesTheErrorWhenFourOfSixInputsAreNoise(t *testing.T) {
-	data, test := drawnRows(t, 500, 6, 0.1, ripple), drawnRows(t, 1000, 6, 0.1, ripple)
+	t.Run("ripple", func(t *testing.T) { expectPruningToHalve(t, ripple) })
+	t.Run("bump", func(t *testing.T) {
+		expectPruningToHalve(t, func(x []float64) float64 { return 3 * math.Exp(-4*(x[0]*x[0]+x[1]*x[1])) })
+	})
+}
+
+func expectPruningToHalve(t *testing.T, f func(x []float64) float64) {
+	data, test := drawnRows(t, 500, 6, 0.1, f), drawnRows(t, 1000, 6, 0.1, f)
 	whole, _ := trainRBF(t, data, "--centres kmeans --neurons 20")
 	pruned, network := trainRBF(t, data, "--centres kmeans --neurons 20 --prune all")
 	if before, after := rbfError(t, whole, test), rbfError(t, pruned, test); after > before/2 {

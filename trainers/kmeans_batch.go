@@ -37,6 +37,7 @@ type lloyd struct {
 type shard struct {
 	first, end int
 	totals     graph.Matrix
+	inertia    float64
 	moved      bool
 }
 
@@ -119,12 +120,9 @@ func (l *lloyd) assign(ctx context.Context) error {
 	totals := graph.Data[float64](l.totals)
 	clear(totals)
 	l.inertia, l.moved = 0, false
-	for _, distance := range l.distances {
-		l.inertia += distance
-	}
 	for _, s := range l.shards {
 		floats.Add(totals, graph.Data[float64](s.totals))
-		l.moved = l.moved || s.moved
+		l.inertia, l.moved = l.inertia+s.inertia, l.moved || s.moved
 	}
 	return err
 }
@@ -132,7 +130,7 @@ func (l *lloyd) assign(ctx context.Context) error {
 func (l *lloyd) assignShard(ctx context.Context, a *assigner, s *shard) error {
 	a.totals.Fill(0)
 	a.present.Fill(1)
-	moved := false
+	inertia, moved := 0.0, false
 	for start := s.first; start < s.end; start += a.x.Rows {
 		rows := min(a.x.Rows, s.end-start)
 		a.x.CopyFrom(linalg.Rows(l.rows, start, rows))
@@ -141,13 +139,16 @@ func (l *lloyd) assignShard(ctx context.Context, a *assigner, s *shard) error {
 			return err
 		}
 		for i := range rows {
-			winner := int(a.nearests.At(i, 0))
-			moved = moved || winner != l.assignments[start+i]
-			l.assignments[start+i], l.distances[start+i] = winner, a.nearests.At(i, 1)
+			winner, distance := int(a.nearests.At(i, 0)), a.nearests.At(i, 1)
+			if winner != l.assignments[start+i] {
+				l.assignments[start+i], moved = winner, true
+			}
+			l.distances[start+i] = distance
+			inertia += distance
 		}
 	}
 	s.totals.CopyFrom(a.totals)
-	s.moved = moved
+	s.inertia, s.moved = inertia, moved
 	return nil
 }
 

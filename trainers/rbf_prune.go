@@ -72,19 +72,19 @@ func (k KMeans) TestLinks(ctx context.Context, runtime graph.Runtime, x graph.Ma
 	return tests, nil
 }
 
-// Pruner is the [Trainer] that cuts links. An epoch tries each candidate that is still there: it cuts the link,
+// Pruner is the [Trainer] that cuts links. An epoch makes each trial in turn: it cuts one link or several,
 // refits the weights, and keeps the cut unless the error on the held-out rows rises. A unit keeps one link at
 // least. The loss is that error, and it has converged when an epoch cuts nothing.
 type Pruner struct {
 	Cut []Link // in the order cut
 
-	net        *layers.RBFNet
-	system     *galerkin
-	held       RBFSolver
-	ridge      float64
-	candidates []Link
-	solution   graph.Matrix
-	loss       float64
+	net      *layers.RBFNet
+	system   *galerkin
+	held     RBFSolver
+	ridge    float64
+	trials   [][]Link
+	solution graph.Matrix
+	loss     float64
 
 	targets   graph.Matrix // of the training rows, in float64
 	rows      graph.Matrix // the training rows, and then the held-out rows
@@ -95,18 +95,18 @@ type Pruner struct {
 
 // NewPruner prepares to prune a network whose units have widths of their own. Its weights are those of
 // [RBFSolver.LeastSquares] on the solver's rows.
-func (s RBFSolver) NewPruner(ctx context.Context, net *layers.RBFNet, ridge float64, held RBFSolver, candidates []Link) (p *Pruner, err error) {
+func (s RBFSolver) NewPruner(ctx context.Context, net *layers.RBFNet, ridge float64, held RBFSolver, trials [][]Link) (p *Pruner, err error) {
 	if err := cmp.Or(s.checkCentres(net), held.check(net)); err != nil {
 		return nil, err
 	}
 	if stretch := net.Hidden.Stretch; stretch == nil || stretch.Matrix().Cols != net.Hidden.Units() {
 		return nil, errors.New("only units with widths of their own can be pruned")
 	}
-	if slices.ContainsFunc(candidates, func(l Link) bool { return uint(l.Input) >= uint(s.X.Cols) || uint(l.Unit) >= uint(net.Hidden.Units()) }) {
+	if slices.ContainsFunc(slices.Concat(trials...), func(l Link) bool { return uint(l.Input) >= uint(s.X.Cols) || uint(l.Unit) >= uint(net.Hidden.Units()) }) {
 		return nil, errors.New("a candidate is no link of the network")
 	}
 	p = &Pruner{
-		net: net, system: s.newGalerkin(*net), held: held, ridge: ridge, candidates: candidates, targets: linalg.Clone(s.T),
+		net: net, system: s.newGalerkin(*net), held: held, ridge: ridge, trials: slices.Clone(trials), targets: linalg.Clone(s.T),
 		rows: stack(s.X, held.X), unit: net.Hidden,
 	}
 	p.unit.Centres, p.unit.Stretch = graph.NewParam("centre", s.X.Cols, 1), graph.NewParam("stretch", s.X.Cols, 1)
@@ -126,8 +126,8 @@ func (s RBFSolver) NewPruner(ctx context.Context, net *layers.RBFNet, ridge floa
 // Epoch implements [Trainer].
 func (p *Pruner) Epoch(ctx context.Context) (float64, error) {
 	before := len(p.Cut)
-	for _, link := range p.candidates {
-		if err := p.try(ctx, link); err != nil {
+	for _, links := range p.trials {
+		if _, err := p.try(ctx, links, p.loss); err != nil {
 			return 0, err
 		}
 	}
@@ -143,24 +143,60 @@ func (p *Pruner) Flush() error {
 	return nil
 }
 
-func (p *Pruner) try(ctx context.Context, link Link) error {
-	stretch, links := p.net.Hidden.Stretch.Matrix(), 0
-	for input := range stretch.Rows {
-		if stretch.At(input, link.Unit) != 0 {
-			links++
+// Rank puts the first count trials in the order of the errors that each would leave. An input that matters can
+// seem spare while noise still swamps the fit, so the order decides much when a trial cuts all its links.
+func (p *Pruner) Rank(ctx context.Context, count int) error {
+	type ranked struct {
+		links []Link
+		loss  float64
+	}
+	first := make([]ranked, min(count, len(p.trials)))
+	for i := range first {
+		loss, err := p.try(ctx, p.trials[i], math.Inf(-1))
+		if first[i] = (ranked{p.trials[i], loss}); err != nil {
+			return err
 		}
 	}
-	was := stretch.At(link.Input, link.Unit)
-	if was == 0 || links == 1 {
-		return nil
+	slices.SortStableFunc(first, func(a, b ranked) int { return cmp.Compare(a.loss, b.loss) })
+	for i, trial := range first {
+		p.trials[i] = trial.links
 	}
-	err := p.setStretch(link, 0)
-	solution, loss, refitErr := p.refit(ctx)
-	if err = cmp.Or(err, refitErr); err == nil && loss <= p.loss {
-		p.Cut, p.solution, p.loss = append(p.Cut, link), solution, loss
-		return nil
+	return nil
+}
+
+// try cuts the links together, and puts them back if the error, which it returns, is then above most.
+func (p *Pruner) try(ctx context.Context, links []Link, most float64) (_ float64, err error) {
+	var cut []Link
+	var was []float64
+	for _, link := range links {
+		if p.canCut(link) {
+			cut, was = append(cut, link), append(was, p.net.Hidden.Stretch.Matrix().At(link.Input, link.Unit))
+			err = cmp.Or(err, p.setStretch(link, 0))
+		}
 	}
-	return cmp.Or(p.setStretch(link, was), err)
+	if len(cut) == 0 || err != nil {
+		return p.loss, err
+	}
+	solution, loss, err := p.refit(ctx)
+	if err == nil && loss <= most {
+		p.Cut, p.solution, p.loss = append(p.Cut, cut...), solution, loss
+		return loss, nil
+	}
+	for i, link := range cut {
+		err = cmp.Or(err, p.setStretch(link, was[i]))
+	}
+	return loss, err
+}
+
+// canCut reports whether the link is still there, and is not its unit's last.
+func (p *Pruner) canCut(link Link) bool {
+	stretch := p.net.Hidden.Stretch.Matrix()
+	for input := range stretch.Rows {
+		if input != link.Input && stretch.At(input, link.Unit) != 0 {
+			return stretch.At(link.Input, link.Unit) != 0
+		}
+	}
+	return false
 }
 
 // setStretch changes one link, and with it one unit's responses and one row and column of the normal equations.

@@ -67,6 +67,19 @@ func (s RBFSolver) Tune(ctx context.Context, net layers.RBFNet, ridge *float64) 
 	return search.best, search.err
 }
 
+// Guess is for rows too few to [RBFSolver.Tune] on. It gives a slight ridge and, unless the layer has a spread,
+// the spacing of the rows. It has no errors to report.
+func (s RBFSolver) Guess(ctx context.Context, layer layers.RBF) (Tuning, error) {
+	if layer.Spread == 0 && layer.Kernel != layers.ThinPlateKernel {
+		spacing, err := s.Spacing(ctx, layer)
+		if err != nil {
+			return Tuning{}, err
+		}
+		layer.Spread = significant(spacing, 3)
+	}
+	return Tuning{Spread: layer.Spread, Ridge: significant(s.responseSize(layer)/10_000, 1), Loss: math.Inf(1)}, nil
+}
+
 // tuner is the state of one call of Tune. After an error, each trial does nothing.
 type tuner struct {
 	RBFSolver

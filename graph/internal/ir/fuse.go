@@ -112,16 +112,14 @@ const dotRows = 4
 
 func (f *fuser) product(rows, cols int, attributes Attributes, a, b *Node) *Node {
 	depth := b.Rows * b.Cols / cols
-	transposed := attributes.TransposeB
-	attributes.TransposeB = false
 	switch {
 	case f.set.WorthPacking(rows, depth, cols):
 		panels, length := f.set.PackedShape(depth, cols)
-		b = f.node(Pack, panels, length, Attributes{TransposeB: transposed}, b)
-	case transposed && rows <= dotRows && !b.Fixed && attributes == Attributes{}:
+		b, attributes.TransposeB = f.node(Pack, panels, length, Attributes{TransposeB: attributes.TransposeB}, b), false
+	case attributes.TransposeB && b.Fixed:
+		b, attributes.TransposeB = f.Transpose(b), false
+	case rows <= dotRows && attributes == Attributes{TransposeB: true}:
 		return f.node(Dot, rows, cols, attributes, a, b)
-	case transposed:
-		b = f.Transpose(b)
 	}
 	return f.node(Product, rows, cols, attributes, a, b, f.Number(1))
 }

@@ -3529,23 +3529,6 @@ TEXT onSqrt<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    instruction_handler+0(SI), DX
 	JMP     DX
 
-TEXT onNeg<>(SB), NOSPLIT|NOFRAME, $0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y8
-	VXORPD       Y8, Y0, Y0
-	VXORPD       Y8, Y1, Y1
-	VXORPD       Y8, Y2, Y2
-	VXORPD       Y8, Y3, Y3
-	VXORPD       Y8, Y4, Y4
-	VXORPD       Y8, Y5, Y5
-	VXORPD       Y8, Y6, Y6
-	VXORPD       Y8, Y7, Y7
-	LEAQ         instruction__size+0(SI), SI
-	MOVQ         instruction_handler+0(SI), DX
-	JMP          DX
-
-DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
-GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
-
 TEXT onAbs<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y8
 	VANDPD       Y8, Y0, Y0
@@ -4011,6 +3994,9 @@ vectors161:
 	MOVQ         instruction_handler+0(SI), DX
 	JMP          DX
 
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
 TEXT onTanh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    chainArgs_spill+0(AX), DX
 	VMOVUPD Y0, (DX)
@@ -4185,8 +4171,6 @@ TEXT ·avx2Float64Handlers(SB), NOSPLIT, $0-8
 	MOVQ DX, (16*const_Square)+0(AX)
 	LEAQ onSqrt<>+0(SB), DX
 	MOVQ DX, (16*const_Sqrt)+0(AX)
-	LEAQ onNeg<>+0(SB), DX
-	MOVQ DX, (16*const_Neg)+0(AX)
 	LEAQ onAbs<>+0(SB), DX
 	MOVQ DX, (16*const_Abs)+0(AX)
 	LEAQ onReLU<>+0(SB), DX

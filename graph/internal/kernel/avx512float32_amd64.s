@@ -3609,23 +3609,6 @@ TEXT onSqrt<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    instruction_handler+0(SI), DX
 	JMP     DX
 
-TEXT onNeg<>(SB), NOSPLIT|NOFRAME, $0
-	VBROADCASTSS x80000000<>+0(SB), Z8
-	VXORPS       Z8, Z0, Z0
-	VXORPS       Z8, Z1, Z1
-	VXORPS       Z8, Z2, Z2
-	VXORPS       Z8, Z3, Z3
-	VXORPS       Z8, Z4, Z4
-	VXORPS       Z8, Z5, Z5
-	VXORPS       Z8, Z6, Z6
-	VXORPS       Z8, Z7, Z7
-	LEAQ         instruction__size+0(SI), SI
-	MOVQ         instruction_handler+0(SI), DX
-	JMP          DX
-
-DATA x80000000<>+0(SB)/8, $0x0000000080000000
-GLOBL x80000000<>(SB), RODATA|NOPTR, $8
-
 TEXT onAbs<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS x7fffffff<>+0(SB), Z8
 	VANDPS       Z8, Z0, Z0
@@ -4047,6 +4030,9 @@ vectors161:
 	MOVQ         instruction_handler+0(SI), DX
 	JMP          DX
 
+DATA x80000000<>+0(SB)/8, $0x0000000080000000
+GLOBL x80000000<>(SB), RODATA|NOPTR, $8
+
 TEXT onTanh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    chainArgs_spill+0(AX), DX
 	VMOVUPS Z0, (DX)
@@ -4209,8 +4195,6 @@ TEXT ·avx512Float32Handlers(SB), NOSPLIT, $0-8
 	MOVQ DX, (16*const_Square)+0(AX)
 	LEAQ onSqrt<>+0(SB), DX
 	MOVQ DX, (16*const_Sqrt)+0(AX)
-	LEAQ onNeg<>+0(SB), DX
-	MOVQ DX, (16*const_Neg)+0(AX)
 	LEAQ onAbs<>+0(SB), DX
 	MOVQ DX, (16*const_Abs)+0(AX)
 	LEAQ onReLU<>+0(SB), DX

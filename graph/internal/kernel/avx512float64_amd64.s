@@ -3609,23 +3609,6 @@ TEXT onSqrt<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    instruction_handler+0(SI), DX
 	JMP     DX
 
-TEXT onNeg<>(SB), NOSPLIT|NOFRAME, $0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z8
-	VXORPD       Z8, Z0, Z0
-	VXORPD       Z8, Z1, Z1
-	VXORPD       Z8, Z2, Z2
-	VXORPD       Z8, Z3, Z3
-	VXORPD       Z8, Z4, Z4
-	VXORPD       Z8, Z5, Z5
-	VXORPD       Z8, Z6, Z6
-	VXORPD       Z8, Z7, Z7
-	LEAQ         instruction__size+0(SI), SI
-	MOVQ         instruction_handler+0(SI), DX
-	JMP          DX
-
-DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
-GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
-
 TEXT onAbs<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z8
 	VANDPD       Z8, Z0, Z0
@@ -4119,6 +4102,9 @@ vectors161:
 	MOVQ         instruction_handler+0(SI), DX
 	JMP          DX
 
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
 TEXT onTanh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    chainArgs_spill+0(AX), DX
 	VMOVUPD Z0, (DX)
@@ -4293,8 +4279,6 @@ TEXT ·avx512Float64Handlers(SB), NOSPLIT, $0-8
 	MOVQ DX, (16*const_Square)+0(AX)
 	LEAQ onSqrt<>+0(SB), DX
 	MOVQ DX, (16*const_Sqrt)+0(AX)
-	LEAQ onNeg<>+0(SB), DX
-	MOVQ DX, (16*const_Neg)+0(AX)
 	LEAQ onAbs<>+0(SB), DX
 	MOVQ DX, (16*const_Abs)+0(AX)
 	LEAQ onReLU<>+0(SB), DX

@@ -23,9 +23,8 @@ const (
 	Equal            // a = x
 	AddScaled        // a + f·x
 	ScaleAdd         // f·a + x
-	Neg
-	Abs
-	Sign // 0 for NaN
+	Abs              // this and the rest take no operand
+	Sign             // 0 for NaN
 	Square
 	Sqrt
 	ReLU

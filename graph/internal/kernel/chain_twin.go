@@ -14,7 +14,7 @@ func chainTwin[T Float](p *chainArgs) {
 			a := slice[T](p.spill, 0, min(strip, p.width-column)/sizeOf[T]())
 			for i := range code {
 				in := &code[i]
-				if in.op >= Neg {
+				if in.op >= Abs {
 					applyUnary(in.op, a)
 					continue
 				}
@@ -70,8 +70,6 @@ func applyBinary[T Float](op Opcode, a, x []T, factor *T) {
 
 func applyUnary[T Float](op Opcode, a []T) {
 	switch op {
-	case Neg:
-		each(a, func(a T) T { return -a })
 	case Abs:
 		each(a, func(a T) T { return T(math.Abs(float64(a))) })
 	case Sign:

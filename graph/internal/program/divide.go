@@ -84,7 +84,7 @@ func (p *Program) emitRows(calls kernel.Calls, g *group, first, end int) kernel.
 		bands := (height + p.bandRows(g) - 1) / p.bandRows(g)
 		height = min(height, kernel.RoundUp((height+bands-1)/bands, tileRows))
 	}
-	b := band{Program: p, height: height, scratch: map[*value]kernel.Matrix{}}
+	b := band{Program: p, height: height, scratch: map[*value]kernel.Matrix{}, transposes: map[*value]kernel.Matrix{}}
 	for b.first = first; b.first < end; b.first += height {
 		b.rows = min(height, end-b.first)
 		for _, s := range g.steps {

@@ -8,9 +8,9 @@ import (
 // band is some rows of a group. The bands of one task share the memory of their local values.
 type band struct {
 	*Program
-	first, rows int
-	height      int // of the tallest band
-	scratch     map[*value]kernel.Matrix
+	first, rows         int
+	height              int // of the tallest band
+	scratch, transposes map[*value]kernel.Matrix
 }
 
 // part returns the band's rows of a value.
@@ -40,7 +40,7 @@ func (b *band) emit(calls kernel.Calls, s *step) kernel.Calls {
 	out := b.part(v)
 	switch v.Op {
 	case ir.Product:
-		return b.set.Product(calls, b.product(v))
+		return b.product(calls, v)
 	case ir.Dot:
 		return b.set.Dot(calls, out, b.arg(v, 0), b.arg(v, 1))
 	case ir.Pack:
@@ -58,7 +58,7 @@ func (b *band) emit(calls kernel.Calls, s *step) kernel.Calls {
 	return b.call(calls, v)
 }
 
-func (b *band) product(v *value) kernel.Product {
+func (b *band) product(calls kernel.Calls, v *value) kernel.Calls {
 	p := kernel.Product{
 		Inner: v.Inner, C: b.part(v), A: b.arg(v, 0), TransposeA: v.TransposeA,
 		B: b.arg(v, 1), Packed: v.args[1].Op == ir.Pack, Alpha: b.arg(v, 2).Data,
@@ -71,7 +71,21 @@ func (b *band) product(v *value) kernel.Product {
 			p.D.Stride = 0
 		}
 	}
-	return p
+	if v.TransposeB {
+		calls, p.B = b.transposed(calls, v.args[1], p.B)
+	}
+	return b.set.Product(calls, p)
+}
+
+// transposed returns the task's own transpose of a small matrix. That is cheaper than waiting for a shared one
+// and fetching it from another core's cache.
+func (b *band) transposed(calls kernel.Calls, v *value, in kernel.Matrix) (kernel.Calls, kernel.Matrix) {
+	if _, done := b.transposes[v]; !done {
+		in = b.wholeBlocks(in)
+		b.transposes[v] = b.set.NewMatrix(in.Cols, in.Rows)
+		calls = b.set.Transpose(calls, b.transposes[v], in)
+	}
+	return calls, b.transposes[v]
 }
 
 // pack packs the band's panels.

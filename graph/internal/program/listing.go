@@ -100,6 +100,9 @@ func productFormula(v *value, args []string) string {
 	if v.TransposeA {
 		args[0] += "ᵀ"
 	}
+	if v.TransposeB {
+		args[1] += "ᵀ"
+	}
 	layouts := map[kernel.Inner]string{kernel.Multiply: "%s × %s", kernel.SquaredGap: "distances(%s, %s)", kernel.AbsoluteGap: "manhattan(%s, %s)"}
 	formula := fmt.Sprintf(layouts[v.Inner], args[0], args[1])
 	if args[2] != "1" {

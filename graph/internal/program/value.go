@@ -104,8 +104,8 @@ func (vs *values) add(n *ir.Node, args ...*value) *value {
 		arg.users = append(arg.users, v)
 		v.after = append(v.after, dependency{arg, v.readsByRow(i) && arg.divisible()})
 	}
-	if n.Op == ir.Transpose || n.Op == ir.Dot || n.Op == ir.Pack {
-		args[len(args)-1].slack = true
+	if n.Op == ir.Transpose || n.TransposeB {
+		args[min(1, len(args)-1)].slack = true
 	}
 	vs.order = append(vs.order, v)
 	return v

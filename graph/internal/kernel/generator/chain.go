@@ -137,7 +137,6 @@ func (g *generator) unaryHandlers() {
 	}
 	unary("Square", func() {}, func(x op) { g.mul(x, x, x) })
 	unary("Sqrt", func() {}, func(x op) { g.sqrt(x, x) })
-	unary("Neg", func() { g.bits(g.signBit(), a) }, func(x op) { g.xor(a, x, x) })
 	unary("Abs", func() { g.bits(g.signBit()-1, a) }, func(x op) { g.and(a, x, x) })
 	unary("ReLU", func() { g.zero(a) }, func(x op) { g.most(x, a, x) })
 	unary("Sign", func() { g.zero(a); g.number(1, b) }, func(x op) {

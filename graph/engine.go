@@ -1,0 +1,73 @@
+package graph
+
+import (
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+)
+
+// Engine is a [tensor.Engine] whose matrix products run on this package's kernels. Everything else, and any
+// product that is not of dense float32 or float64 matrices, is left to gorgonia's own engine.
+//
+// Give it to a machine with gorgonia.WithEngine(graph.Engine{}). A product runs on the engine of its left
+// operand, so a tensor that is bound after the machine was made needs tensor.WithEngine(graph.Engine{}) too.
+type Engine struct {
+	gorgonia.StandardEngine
+	Threads int // the most cores that a product uses; 0 for all
+}
+
+// MatMul sets result to the product of the matrices a and b.
+func (e Engine) MatMul(a, b, result tensor.Tensor) error {
+	if e.multiply(a, b, result) {
+		return nil
+	}
+	return e.StandardEngine.MatMul(a, b, result)
+}
+
+// MatVecMul sets result to the product of the matrix a and the vector b.
+func (e Engine) MatVecMul(a, b, result tensor.Tensor) error {
+	if e.multiply(a, b, result) {
+		return nil
+	}
+	return e.StandardEngine.MatVecMul(a, b, result)
+}
+
+// multiply reports whether the kernels could do the product.
+func (e Engine) multiply(a, b, result tensor.Tensor) bool {
+	left, right, out := layoutOf(a), layoutOf(b), layoutOf(result)
+	if left.Rows == 0 || right.Rows == 0 || out.Rows == 0 || out.transposed {
+		return false
+	}
+	p := Product{A: left.Matrix, TransposeA: left.transposed, B: right.Matrix, TransposeB: right.transposed, Threads: e.Threads}
+	return p.Into(out.Matrix) == nil
+}
+
+// layout is the memory of a tensor, or of its transpose.
+type layout struct {
+	Matrix
+	transposed bool
+}
+
+// layoutOf reads a vector as a column. It returns an empty layout for a tensor that the kernels cannot read.
+func layoutOf(t tensor.Tensor) layout {
+	dense, ok := t.(*tensor.Dense)
+	if !ok || t.Dims() < 1 || t.Dims() > 2 || t.Size() == 0 || dense.IsMasked() || t.Dtype() != tensor.Float32 && t.Dtype() != tensor.Float64 {
+		return layout{}
+	}
+	m, strides := View(dense), t.Strides()
+	rows := t.Shape()[0]
+	cols := t.Size() / rows
+	switch {
+	case min(rows, cols) == 1:
+		if dense.DataSize() == t.Size() {
+			m.Rows, m.Cols, m.Stride = rows, cols, cols
+			return layout{m, false}
+		}
+	case strides[1] == 1:
+		m.Stride = strides[0]
+		return layout{m, false}
+	case strides[0] == 1:
+		m.Rows, m.Cols, m.Stride = cols, rows, strides[1]
+		return layout{m, true}
+	}
+	return layout{}
+}

@@ -3,11 +3,10 @@ package ir
 import "github.com/gnn/gnn/graph/internal/kernel"
 
 // Fuse returns the roots of an equal graph that suits the kernels: products take in the scaling and the sum
-// that follow them, and find their operands in the best layout. Variables stay the same nodes.
+// that follow them, and find fixed operands in the best layout. Variables stay the same nodes.
 func Fuse(g *Graph, set *kernel.Set, roots []*Node) []*Node {
-	f := fuser{Graph: g, set: set, uses: map[*Node]int{}, rectified: map[*Node]bool{}, fused: map[*Node]*Node{}}
-	order := Sort(roots...)
-	for _, n := range order {
+	f := fuser{Graph: g, set: set, uses: map[*Node]int{}, rectified: map[*Node]bool{}}
+	for _, n := range Sort(roots...) {
 		for _, arg := range n.Args {
 			f.uses[arg]++
 		}
@@ -18,26 +17,14 @@ func Fuse(g *Graph, set *kernel.Set, roots []*Node) []*Node {
 	for _, root := range roots {
 		f.uses[root]++
 	}
-	for _, n := range order {
-		f.fused[n] = f.fuse(n, f.all(n.Args))
-	}
-	return f.all(roots)
+	return rewrite(roots, f.fuse)
 }
 
 type fuser struct {
 	*Graph
 	set       *kernel.Set
 	uses      map[*Node]int
-	rectified map[*Node]bool  // the arguments of ReLU
-	fused     map[*Node]*Node // from the old graph to the new
-}
-
-func (f *fuser) all(nodes []*Node) []*Node {
-	fused := make([]*Node, len(nodes))
-	for i, n := range nodes {
-		fused[i] = f.fused[n]
-	}
-	return fused
+	rectified map[*Node]bool // the arguments of ReLU
 }
 
 // fuse returns the new form of n, whose arguments have become args.
@@ -49,11 +36,11 @@ func (f *fuser) fuse(n *Node, args []*Node) *Node {
 		ones := f.Broadcast(f.Number(1), args[0].Rows, 1)
 		return f.product(1, n.Cols, Attributes{TransposeA: true}, ones, args[0])
 	case Mul:
-		if p := f.openProduct(n, 1); p != nil && args[0].IsScalar() {
+		if p := f.openProduct(n, args, 1); p != nil && args[0].IsScalar() {
 			return f.scaled(p, args[0])
 		}
 	case Add, Sub:
-		if sum := f.sum(n); sum != nil {
+		if sum := f.sum(n, args); sum != nil {
 			return sum
 		}
 	case Greater:
@@ -62,20 +49,20 @@ func (f *fuser) fuse(n *Node, args []*Node) *Node {
 			return f.Map(Greater, f.Map(ReLU, args[0]), args[1])
 		}
 	}
-	return f.node(n.Op, n.Rows, n.Cols, n.Attributes, args...)
+	return f.with(n, args)
 }
 
 // sole returns the new form of an argument of n, if it has n's shape and nothing else uses it.
-func (f *fuser) sole(n *Node, i int) *Node {
+func (f *fuser) sole(n *Node, args []*Node, i int) *Node {
 	if arg := n.Args[i]; f.uses[arg] == 1 && arg.Rows == n.Rows && arg.Cols == n.Cols && arg.Fixed == n.Fixed {
-		return f.fused[arg]
+		return args[i]
 	}
 	return nil
 }
 
 // openProduct is sole for a product to which nothing has been added yet.
-func (f *fuser) openProduct(n *Node, i int) *Node {
-	if p := f.sole(n, i); p != nil && p.Op == Product && len(p.Args) == 3 {
+func (f *fuser) openProduct(n *Node, args []*Node, i int) *Node {
+	if p := f.sole(n, args, i); p != nil && p.Op == Product && len(p.Args) == 3 {
 		return p
 	}
 	return nil
@@ -87,21 +74,21 @@ func (f *fuser) scaled(p, factor *Node, addend ...*Node) *Node {
 }
 
 // sum returns an Add or Sub as part of a product or as one multiply-add, or nil if it is neither.
-func (f *fuser) sum(n *Node) *Node {
+func (f *fuser) sum(n *Node, args []*Node) *Node {
 	terms, sign := []int{1, 0}, f.Number(1)
 	if n.Op == Sub {
 		terms, sign = []int{1}, f.Number(-1)
 	}
 	for _, i := range terms {
 		// An addend that is itself element-wise is better left in one chain with the sum.
-		other := f.fused[n.Args[1-i]]
-		if p := f.openProduct(n, i); p != nil && other.Cols == n.Cols && (other.Fixed || !other.Op.Elementwise()) {
+		other := args[1-i]
+		if p := f.openProduct(n, args, i); p != nil && other.Cols == n.Cols && (other.Fixed || !other.Op.Elementwise()) {
 			return f.scaled(p, sign, other)
 		}
 	}
 	for _, i := range terms {
-		if term := f.sole(n, i); term != nil && term.Op == Mul && term.Args[0].IsScalar() && !n.IsScalar() {
-			return f.Map(AddScaled, f.fused[n.Args[1-i]], term.Args[1], f.Map(Mul, sign, term.Args[0]))
+		if term := f.sole(n, args, i); term != nil && term.Op == Mul && term.Args[0].IsScalar() && !n.IsScalar() {
+			return f.Map(AddScaled, args[1-i], term.Args[1], f.Map(Mul, sign, term.Args[0]))
 		}
 	}
 	return nil
@@ -113,7 +100,7 @@ const dotRows = 4
 func (f *fuser) product(rows, cols int, attributes Attributes, a, b *Node) *Node {
 	depth := b.Rows * b.Cols / cols
 	switch {
-	case f.set.WorthPacking(rows, depth, cols):
+	case b.Fixed && f.set.WorthPacking(rows, depth, cols):
 		panels, length := f.set.PackedShape(depth, cols)
 		b, attributes.TransposeB = f.node(Pack, panels, length, Attributes{TransposeB: attributes.TransposeB}, b), false
 	case attributes.TransposeB && b.Fixed:

@@ -51,6 +51,8 @@ const (
 	Product    Op = "product" // A∘B; once fused, alpha·(A∘B) + D of the arguments A, B, alpha and perhaps D
 	Dot        Op = "dot"     // A·Bᵀ, row against row
 	Pack       Op = "pack"    // its argument, or the transpose, in the order in which a product reads B
+	Halves     Op = "halves"  // a Product with the first Half rows of B, above that with the others
+	Join       Op = "join"    // the Product of which its argument holds the Halves
 	Transpose  Op = "transpose"
 	Reshape    Op = "reshape"
 	RowSums    Op = "rowsums"
@@ -62,7 +64,7 @@ const (
 // Elementwise reports whether each element of the result depends only on that element of each argument.
 func (op Op) Elementwise() bool {
 	switch op {
-	case Variable, Constant, Number, Product, Dot, Pack, Transpose, Reshape, RowSums, RowMaxima, ColumnSums, Call:
+	case Variable, Constant, Number, Product, Dot, Pack, Halves, Join, Transpose, Reshape, RowSums, RowMaxima, ColumnSums, Call:
 		return false
 	}
 	return true
@@ -84,6 +86,7 @@ type Attributes struct {
 	Routine                *Routine
 	Inner                  kernel.Inner
 	TransposeA, TransposeB bool
+	Half                   int
 }
 
 // Leaf is a value that comes from outside the graph.
@@ -163,4 +166,28 @@ func Sort(roots ...*Node) []*Node {
 	}
 	visit(roots)
 	return order
+}
+
+// rewrite returns the roots of a new graph, in which each node is replaced after its arguments have been.
+func rewrite(roots []*Node, replace func(old *Node, args []*Node) *Node) []*Node {
+	replaced := map[*Node]*Node{}
+	all := func(nodes []*Node) []*Node {
+		news := make([]*Node, len(nodes))
+		for i, n := range nodes {
+			news[i] = replaced[n]
+		}
+		return news
+	}
+	for _, n := range Sort(roots...) {
+		replaced[n] = replace(n, all(n.Args))
+	}
+	return all(roots)
+}
+
+// with returns the op of n on other arguments.
+func (g *Graph) with(n *Node, args []*Node) *Node {
+	if slices.Equal(n.Args, args) {
+		return n
+	}
+	return g.node(n.Op, n.Rows, n.Cols, n.Attributes, args...)
 }

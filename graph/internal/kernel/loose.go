@@ -20,7 +20,8 @@ const (
 	fewRows      = 4       // of a product that is bound by reading B
 	leastProduct = 1 << 18 // multiplications that are worth handing to another core
 	packedBytes  = 2 << 20 // of B that are packed at a time
-	bandRows     = 48      // of C in a task
+	packedTerms  = 4 * depthBlock
+	bandRows     = 48 // of C in a task
 )
 
 // Multiply computes a product at once.
@@ -39,7 +40,7 @@ func (s *Set) Multiply(p Loose, threads int) {
 		m.streamed(whole)
 		m.packed(whole, cols-whole)
 	default:
-		span := RoundUp(packedBytes/(min(depth, depthBlock)*s.size), s.PanelCols())
+		span := RoundUp(packedBytes/(min(depth, packedTerms)*s.size), s.PanelCols())
 		for first := 0; first < cols; first += span {
 			m.packed(first, min(span, cols-first))
 		}
@@ -112,8 +113,8 @@ func (m *multiplier) packed(first, cols int) {
 	} else if rows < 2*m.threads*bandRows {
 		height = RoundUp(ceilDiv(rows, 2*m.threads), 6)
 	}
-	for term := 0; term < m.depth; term += depthBlock {
-		terms := min(depthBlock, m.depth-term)
+	for term := 0; term < m.depth; term += packedTerms {
+		terms := min(packedTerms, m.depth-term)
 		b, memory := m.borrow(m.PackedShape(terms, cols))
 		m.packShared(b, term, terms, first, cols)
 		pool.NewJob(m.threads, ceilDiv(rows, height), func(task int) {

@@ -15,25 +15,31 @@ const (
 	AbsoluteGap              // |a − b|
 )
 
-// Product describes C = Alpha·(A∘B) + D. The order of each element's sum depends only on the depth and on
-// TransposeA, so a product gives the same bits however its rows and columns are divided.
+// Product describes C = Alpha·(A∘B) + D. The order of each element's sum depends only on the depth,
+// so a product gives the same bits however its rows and columns are divided.
 type Product struct {
 	Inner      Inner
 	C          Matrix
 	A          Matrix // needs no padding
 	TransposeA bool
 	B          Matrix
-	Packed     bool           // B is the result of Pack
+	Packed     bool // B is the result of Pack
+	// Repack, if set, is the memory from NewBlock into which each block of B is packed just before its use.
+	// B may then be transposed.
+	Repack     unsafe.Pointer
+	TransposeB bool
 	D          Matrix         // empty for 0; it may be C
 	Alpha      unsafe.Pointer // nil for 1
 }
 
 // Block sizes. The part of A that a tile reads should stay in the first cache, and the block of B in the second.
 const (
-	depthBlock           = 1024
-	transposedDepthBlock = 256
-	blockBytes           = 128 << 10
+	depthBlock = 256
+	blockBytes = 128 << 10
 )
+
+// NewBlock returns memory for [Product.Repack].
+func NewBlock() unsafe.Pointer { return Allocate(2 * blockBytes) }
 
 // tile is a kernel that keeps rows × vectors sums in registers.
 type tile struct {
@@ -54,30 +60,27 @@ type tileArgs struct {
 
 // Product appends the calls that compute p.
 func (s *Set) Product(calls Calls, p Product) Calls {
-	depth, block, aRow, aStep := p.A.Cols, depthBlock, p.A.Stride, s.size
+	depth, aRow, aStep := p.A.Cols, p.A.Stride, s.size
 	if p.TransposeA {
-		depth, block, aRow, aStep = p.A.Rows, transposedDepthBlock, s.size, p.A.Stride
+		depth, aRow, aStep = p.A.Rows, s.size, p.A.Stride
 	}
 	if p.Alpha == nil {
 		p.Alpha = s.one
 	}
-	c := cover{Set: s, Product: p, calls: calls}
-	c.args = tileArgs{alpha: p.Alpha, aRow: aRow, aStep: aStep, bStep: p.B.Stride, cRow: p.C.Stride}
-	if p.Packed {
-		c.args.bStep = 2 * s.vector
+	c := cover{Set: s, calls: calls, inner: p.Inner, packed: p.Packed || p.Repack != nil}
+	c.args = tileArgs{alpha: p.Alpha, aRow: aRow, aStep: aStep}
+	terms, span := RoundUp(ceilDiv(depth, ceilDiv(depth, depthBlock)), s.Block()), p.C.Cols
+	if p.C.Rows > 1 || p.Repack != nil {
+		span = RoundUp(ceilDiv(span, ceilDiv(span*s.size*terms, blockBytes)), s.PanelCols())
 	}
-	block = ceilDiv(depth, ceilDiv(depth, block))
-	vectors := s.Vectors(p.C.Cols)
-	span := vectors
-	if p.C.Rows > 1 {
-		span = RoundUp(ceilDiv(vectors, ceilDiv(vectors*s.vector*block, blockBytes)), 2)
-	}
-	for first := 0; first < vectors; first += span {
-		c.D = p.D
-		for c.term = 0; c.term < depth; c.term += block {
-			c.args.depth = min(block, depth-c.term)
-			c.fill(0, first, p.C.Rows, min(span, vectors-first))
-			c.D = p.C
+	for first := 0; first < p.C.Cols; first += span {
+		cols := min(span, p.C.Cols-first)
+		c.c, c.d = s.Columns(p.C, first, cols), s.Columns(p.D, first, cols)
+		for term := 0; term < depth; term += terms {
+			c.a, c.args.depth = unsafe.Add(p.A.Data, term*aStep), min(terms, depth-term)
+			c.b = c.blockOfB(p, term, first, cols)
+			c.fill(0, 0, p.C.Rows, s.Vectors(cols))
+			c.d = c.c
 		}
 	}
 	return c.calls
@@ -86,10 +89,28 @@ func (s *Set) Product(calls Calls, p Product) Calls {
 // cover lays tiles over the blocks of a product.
 type cover struct {
 	*Set
-	Product
-	calls Calls
-	args  tileArgs // what all the tiles of a block share
-	term  int      // the first of the block
+	calls  Calls
+	inner  Inner
+	packed bool
+
+	// The present block.
+	args    tileArgs
+	a       unsafe.Pointer
+	b, c, d Matrix
+}
+
+func (c *cover) blockOfB(p Product, term, first, cols int) Matrix {
+	if p.Packed {
+		return Matrix{Data: p.B.at(first/c.PanelCols(), term*2*c.vector), Stride: p.B.Stride}
+	}
+	b := c.window(p.B, p.TransposeB, term, first, c.args.depth, cols)
+	if p.Repack == nil {
+		return b
+	}
+	_, length := c.PackedShape(c.args.depth, cols)
+	block := Matrix{Data: p.Repack, Stride: c.Stride(length)}
+	c.calls = c.Pack(c.calls, block, b, p.TransposeB)
+	return block
 }
 
 // fill covers as much of a region as it can with the best tile, and then the edges that remain.
@@ -100,12 +121,13 @@ func (c *cover) fill(row, vector, rows, vectors int) {
 	t := c.bestTile(rows, vectors)
 	down, across := rows-rows%t.rows, vectors-vectors%t.vectors
 	args, offset := c.args, vector*c.vector
-	args.a = unsafe.Add(c.A.Data, row*args.aRow+c.term*args.aStep)
-	args.b, args.bTile = c.B.at(c.term, offset), t.vectors*c.vector
-	if c.Packed {
-		args.b, args.bTile = c.B.at(vector/2, c.term*args.bStep), c.B.Stride
+	args.a = unsafe.Add(c.a, row*args.aRow)
+	if c.packed {
+		args.b, args.bStep, args.bTile = c.b.at(vector/2, 0), 2*c.vector, c.b.Stride
+	} else {
+		args.b, args.bStep, args.bTile = c.b.at(0, offset), c.b.Stride, t.vectors*c.vector
 	}
-	args.c, args.d, args.dRow = c.C.at(row, offset), c.D.at(row, offset), c.D.Stride
+	args.c, args.cRow, args.d, args.dRow = c.c.at(row, offset), c.c.Stride, c.d.at(row, offset), c.d.Stride
 	args.rows, args.width = down, across*c.vector
 	c.calls = append(c.calls, bind(t.run, args))
 	c.fill(row+down, vector, rows-down, across)
@@ -115,7 +137,7 @@ func (c *cover) fill(row, vector, rows, vectors int) {
 func (c *cover) bestTile(rows, vectors int) (best tile) {
 	least := math.MaxInt
 	for _, t := range c.tiles {
-		if t.inner != c.Inner || t.rows > rows || t.vectors > vectors || c.Packed && t.vectors != min(vectors, 2) {
+		if t.inner != c.inner || t.rows > rows || t.vectors > vectors || c.packed && t.vectors != min(vectors, 2) {
 			continue
 		}
 		down, across, below, beside := rows/t.rows, vectors/t.vectors, rows%t.rows, vectors%t.vectors

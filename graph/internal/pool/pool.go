@@ -28,30 +28,46 @@ func Threads(limit int) int {
 // Job is a set of tasks that can be run again and again, by one caller at a time.
 type Job struct {
 	do       func(task int)
-	tasks    int
 	helpers  int
 	invited  []*worker
 	finished chan struct{}
 
-	_         cpu.CacheLinePad
-	unclaimed atomic.Int64
-	pending   atomic.Int64 // unfinished tasks, and 1 until the caller goes to sleep
-	_         cpu.CacheLinePad
+	claims []claim
+
+	_       cpu.CacheLinePad
+	round   atomic.Int64 // counts the runs
+	pending atomic.Int64 // unfinished tasks, and 1 until the caller goes to sleep
+	_       cpu.CacheLinePad
+}
+
+// claim holds the last round in which a task was taken.
+type claim struct {
+	round atomic.Int64
+	_     cpu.CacheLinePad
 }
 
 // NewJob returns a job that calls do for each task from 0 up to tasks, on at most the given number of threads.
 func NewJob(threads, tasks int, do func(task int)) *Job {
 	helpers := max(min(threads, tasks)-1, 0)
 	hire(helpers)
-	return &Job{do: do, tasks: tasks, helpers: helpers, invited: make([]*worker, 0, helpers), finished: make(chan struct{}, 1)}
+	return &Job{
+		do: do, helpers: helpers, claims: make([]claim, tasks),
+		invited: make([]*worker, 0, helpers), finished: make(chan struct{}, 1),
+	}
 }
 
 // Run returns when every task is done. It allocates nothing.
 func (j *Job) Run() {
-	j.pending.Store(int64(j.tasks) + 1)
-	j.unclaimed.Store(int64(j.tasks))
+	if j.helpers == 0 {
+		for task := range j.claims {
+			j.do(task)
+		}
+		return
+	}
+	j.pending.Store(int64(len(j.claims)) + 1)
+	j.round.Add(1)
 	j.invite()
-	left := j.pending.Add(-j.work())
+	left := j.pending.Add(-j.work(0))
 	for _, w := range j.invited {
 		if w.mailbox.Load() == j {
 			w.mailbox.CompareAndSwap(j, nil)
@@ -64,9 +80,6 @@ func (j *Job) Run() {
 
 func (j *Job) invite() {
 	j.invited = j.invited[:0]
-	if j.helpers == 0 {
-		return
-	}
 	for _, w := range *workers.Load() {
 		if w.busy.Load() || !w.mailbox.CompareAndSwap(nil, j) {
 			continue
@@ -80,22 +93,25 @@ func (j *Job) invite() {
 	}
 }
 
-// work does tasks until none is left to claim, and returns how many it did.
-func (j *Job) work() (done int64) {
-	for {
-		left := j.unclaimed.Add(-1)
-		if left < 0 {
-			return done
+// work does tasks until none is left to claim, and returns how many it did. Each seat starts at a place of its own,
+// so that in a quiet run a task goes to the core whose cache still holds its data.
+func (j *Job) work(seat int) (done int64) {
+	round, tasks := j.round.Load(), len(j.claims)
+	for i := range tasks {
+		task := (seat*tasks/(j.helpers+1) + i) % tasks
+		if taken := &j.claims[task].round; taken.Load() < round && taken.CompareAndSwap(round-1, round) {
+			j.do(task)
+			done++
 		}
-		j.do(j.tasks - 1 - int(left))
-		done++
 	}
+	return done
 }
 
 type worker struct {
 	mailbox      atomic.Pointer[Job]
 	busy, asleep atomic.Bool
 	alarm        chan struct{}
+	seat         int
 	_            cpu.CacheLinePad
 }
 
@@ -106,6 +122,9 @@ var (
 
 // hire makes sure that there are at least count workers.
 func hire(count int) {
+	if count == 0 {
+		return
+	}
 	hiring.Lock()
 	defer hiring.Unlock()
 	var all []*worker
@@ -113,7 +132,7 @@ func hire(count int) {
 		all = *present
 	}
 	for len(all) < count {
-		w := &worker{alarm: make(chan struct{}, 1)}
+		w := &worker{alarm: make(chan struct{}, 1), seat: len(all) + 1}
 		all = append(all, w)
 		go w.serve()
 	}
@@ -131,7 +150,7 @@ func (w *worker) serve() {
 		}
 		if j := w.mailbox.Swap(nil); j != nil {
 			w.busy.Store(true)
-			done := j.work()
+			done := j.work(w.seat)
 			w.busy.Store(false)
 			if done > 0 && j.pending.Add(-done) == 0 {
 				j.finished <- struct{}{}

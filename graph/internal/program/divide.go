@@ -3,6 +3,7 @@ package program
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/gnn/gnn/graph/internal/ir"
 	"github.com/gnn/gnn/graph/internal/kernel"
@@ -11,8 +12,8 @@ import (
 
 // Work is measured in rough cycles.
 const (
-	leastTask = 6_000     // that is worth handing to another core
-	largeTask = 1_000_000 // above which threads take several tasks each, in case one core is slow
+	leastTask    = 6_000     // that is worth handing to another core
+	surelyShared = 2_000_000 // above which a run gains from threads on any machine
 
 	bandBytes = 96 << 10 // that the local values of a band should fit in
 	tileRows  = 6
@@ -20,42 +21,50 @@ const (
 
 // task is the part of a stage that one thread does.
 type task struct {
-	calls kernel.Calls
-	cost  int
+	calls  kernel.Calls
+	cost   int
+	repack unsafe.Pointer
 }
 
+// block returns the memory in which the task's products pack their blocks.
+func (t *task) block() unsafe.Pointer {
+	if t.repack == nil {
+		t.repack = kernel.NewBlock()
+	}
+	return t.repack
+}
+
+// span is the rows from first up to end.
+type span struct{ first, end int }
+
+func (s span) count() int { return s.end - s.first }
+
 // emitStage appends the calls of a stage, which is one call to the pool if it is large enough.
-func (p *Program) emitStage(calls kernel.Calls, s *stage) kernel.Calls {
-	costs, total := make(map[*group]int, len(s.groups)), 0
+func (p *Program) emitStage(calls kernel.Calls, s *stage, threads int) kernel.Calls {
 	for _, g := range s.groups {
 		for _, v := range g.values {
-			costs[g] += p.cost(v)
+			g.cost += p.cost(v)
 		}
-		total += costs[g]
+		s.cost += g.cost
 	}
-	count := max(1, min(p.threads, total/leastTask))
-	if count > 1 {
-		count *= max(1, min(4, total/(count*largeTask)))
-	}
-	tasks := make([]task, count)
-	byCost := slices.SortedStableFunc(slices.Values(s.groups), func(a, b *group) int { return cmp.Compare(costs[b], costs[a]) })
-	for _, g := range byCost {
-		parts := 1
-		if g.divisible {
-			parts = max(1, min(count, g.rows, costs[g]*4/leastTask))
-		}
-		p.deal(tasks, g, parts, costs[g])
+	tasks := make([]task, max(1, min(threads, s.cost/leastTask)))
+	for _, g := range slices.SortedStableFunc(slices.Values(s.groups), func(a, b *group) int { return cmp.Compare(b.cost, a.cost) }) {
+		p.deal(tasks, g)
 	}
 	tasks = slices.DeleteFunc(tasks, func(t task) bool { return len(t.calls) == 0 })
 	if s.tasks = len(tasks); s.tasks == 1 {
 		return append(calls, tasks[0].calls...)
 	}
-	return append(calls, pool.NewJob(p.threads, len(tasks), func(i int) { tasks[i].calls.Run() }).Run)
+	return append(calls, pool.NewJob(threads, len(tasks), func(i int) { tasks[i].calls.Run() }).Run)
 }
 
 // deal divides the rows of a group into parts. A group with a part for each task gives them out in order,
 // so that a thread meets the same rows in every stage; any other goes to the tasks with the least to do.
-func (p *Program) deal(tasks []task, g *group, parts, cost int) {
+func (p *Program) deal(tasks []task, g *group) {
+	parts := 1
+	if g.divisible {
+		parts = max(1, min(len(tasks), g.rows, 4*g.cost/leastTask))
+	}
 	for part := range parts {
 		t := &tasks[part]
 		for i := range tasks {
@@ -63,35 +72,25 @@ func (p *Program) deal(tasks []task, g *group, parts, cost int) {
 				t = &tasks[i]
 			}
 		}
-		t.calls = p.emitRows(t.calls, g, boundary(g.rows, part, parts), boundary(g.rows, part+1, parts))
-		t.cost += cost / parts
+		p.emitRows(t, g, span{g.rows * part / parts, g.rows * (part + 1) / parts})
+		t.cost += g.cost / parts
 	}
 }
 
-// boundary returns the first row of a part: at a whole number of tiles, if that keeps the parts nearly equal.
-func boundary(rows, part, parts int) int {
-	first := rows * part / parts
-	if part < parts && rows/parts >= 8*tileRows {
-		return (first + tileRows/2) / tileRows * tileRows
-	}
-	return first
-}
-
-// emitRows appends the calls for some rows of a group, a band at a time.
-func (p *Program) emitRows(calls kernel.Calls, g *group, first, end int) kernel.Calls {
-	height := end - first
-	if g.divisible {
-		bands := (height + p.bandRows(g) - 1) / p.bandRows(g)
+// emitRows gives a task some rows of a group, a band at a time.
+func (p *Program) emitRows(t *task, g *group, rows span) {
+	height := rows.count()
+	if most := p.bandRows(g); g.divisible {
+		bands := (height + most - 1) / most
 		height = min(height, kernel.RoundUp((height+bands-1)/bands, tileRows))
 	}
-	b := band{Program: p, height: height, scratch: map[*value]kernel.Matrix{}, transposes: map[*value]kernel.Matrix{}}
-	for b.first = first; b.first < end; b.first += height {
-		b.rows = min(height, end-b.first)
+	b := band{Program: p, task: t, height: height, total: rows.count(), scratch: map[*value]kernel.Matrix{}, layouts: map[layout]kernel.Matrix{}}
+	for b.first = rows.first; b.first < rows.end; b.first += height {
+		b.rows = min(height, rows.end-b.first)
 		for _, s := range g.steps {
-			calls = b.emit(calls, s)
+			t.calls = b.emit(t.calls, s)
 		}
 	}
-	return calls
 }
 
 // bandRows returns how many rows of a group to do at once: few enough for its values to stay in the cache,
@@ -102,8 +101,14 @@ func (p *Program) bandRows(g *group) int {
 		if v.stored() {
 			bytes += p.set.Stride(v.Cols)
 		}
-		if v.Op == ir.Product && v.args[1].Op == ir.Pack {
-			least = 12 * tileRows
+		switch {
+		case v.Op == ir.Halves:
+			return g.rows
+		case v.Op != ir.Product || !p.set.WorthPacking(g.rows, v.args[1].Rows, v.args[1].Cols) && v.args[1].Op != ir.Pack:
+		case v.TransposeA || v.args[1].Fixed:
+			least = max(least, 8*tileRows)
+		default:
+			least = 256
 		}
 	}
 	return max(least, bandBytes/bytes)
@@ -114,6 +119,8 @@ func (p *Program) cost(v *value) int {
 	switch v.Op {
 	case ir.Product, ir.Dot:
 		return vectors * (v.args[0].Rows*v.args[0].Cols/v.Rows + 2) / 2
+	case ir.Halves:
+		return v.args[0].Rows * v.args[1].Rows * p.set.Vectors(v.args[1].Cols) / 2
 	case ir.Transpose, ir.Pack:
 		return 2 * vectors
 	case ir.RowSums, ir.RowMaxima, ir.Call:

@@ -8,9 +8,11 @@ import (
 // band is some rows of a group. The bands of one task share the memory of their local values.
 type band struct {
 	*Program
-	first, rows         int
-	height              int // of the tallest band
-	scratch, transposes map[*value]kernel.Matrix
+	task          *task
+	first, rows   int
+	height, total int // the rows of the tallest band, and of all the task's bands
+	scratch       map[*value]kernel.Matrix
+	layouts       map[layout]kernel.Matrix
 }
 
 // part returns the band's rows of a value.
@@ -40,11 +42,15 @@ func (b *band) emit(calls kernel.Calls, s *step) kernel.Calls {
 	out := b.part(v)
 	switch v.Op {
 	case ir.Product:
-		return b.product(calls, v)
+		return b.emitProduct(calls, v)
+	case ir.Halves:
+		return b.emitHalves(calls, v)
+	case ir.Join:
+		return b.emitJoin(calls, v)
 	case ir.Dot:
 		return b.set.Dot(calls, out, b.arg(v, 0), b.arg(v, 1))
 	case ir.Pack:
-		return b.pack(calls, v)
+		return b.set.Pack(calls, out, b.arg(v, 0), v.TransposeB)
 	case ir.Transpose:
 		return b.set.Transpose(calls, out, b.wholeBlocks(b.arg(v, 0)))
 	case ir.Reshape:
@@ -58,49 +64,8 @@ func (b *band) emit(calls kernel.Calls, s *step) kernel.Calls {
 	return b.call(calls, v)
 }
 
-func (b *band) product(calls kernel.Calls, v *value) kernel.Calls {
-	p := kernel.Product{
-		Inner: v.Inner, C: b.part(v), A: b.arg(v, 0), TransposeA: v.TransposeA,
-		B: b.arg(v, 1), Packed: v.args[1].Op == ir.Pack, Alpha: b.arg(v, 2).Data,
-	}
-	if v.TransposeA {
-		p.A = b.set.Columns(p.A, b.first, b.rows)
-	}
-	if len(v.args) == 4 {
-		if p.D = b.arg(v, 3); p.D.Rows == 1 {
-			p.D.Stride = 0
-		}
-	}
-	if v.TransposeB {
-		calls, p.B = b.transposed(calls, v.args[1], p.B)
-	}
-	return b.set.Product(calls, p)
-}
-
-// transposed returns the task's own transpose of a small matrix. That is cheaper than waiting for a shared one
-// and fetching it from another core's cache.
-func (b *band) transposed(calls kernel.Calls, v *value, in kernel.Matrix) (kernel.Calls, kernel.Matrix) {
-	if _, done := b.transposes[v]; !done {
-		in = b.wholeBlocks(in)
-		b.transposes[v] = b.set.NewMatrix(in.Cols, in.Rows)
-		calls = b.set.Transpose(calls, b.transposes[v], in)
-	}
-	return calls, b.transposes[v]
-}
-
-// pack packs the band's panels.
-func (b *band) pack(calls kernel.Calls, v *value) kernel.Calls {
-	in, first, count := b.arg(v, 0), b.first*b.set.PanelCols(), b.rows*b.set.PanelCols()
-	if v.TransposeB {
-		return b.set.Pack(calls, b.part(v), b.wholeBlocks(in.Band(first, min(count, in.Rows-first))), true)
-	}
-	return b.set.Pack(calls, b.part(v), b.set.Columns(in, first, min(count, in.Cols-first)), false)
-}
-
-// wholeBlocks widens a window over its padding and slack.
-func (b *band) wholeBlocks(m kernel.Matrix) kernel.Matrix {
-	m.Rows, m.Cols = kernel.RoundUp(m.Rows, b.set.Block()), kernel.RoundUp(m.Cols, b.set.Block())
-	return m
+func (b *band) copy(calls kernel.Calls, out, in kernel.Matrix) kernel.Calls {
+	return b.set.Chain(calls, out.Rows, out.Cols, []kernel.Step{{Op: kernel.Load, X: in}, {Op: kernel.Store, X: out}})
 }
 
 func (b *band) call(calls kernel.Calls, v *value) kernel.Calls {
@@ -109,7 +74,7 @@ func (b *band) call(calls kernel.Calls, v *value) kernel.Calls {
 		in[i] = b.arg(v, i)
 	}
 	if v.Routine.InPlace && in[0].Data != out.Data {
-		calls = b.set.Chain(calls, out.Rows, out.Cols, []kernel.Step{{Op: kernel.Load, X: in[0]}, {Op: kernel.Store, X: out}})
+		calls = b.copy(calls, out, in[0])
 		in[0] = out
 	}
 	return append(calls, v.Routine.Bind(out, in))

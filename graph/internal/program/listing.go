@@ -69,6 +69,8 @@ func (names namer) formula(v *value) string {
 		return args[0] + " + " + args[2] + "·" + args[1]
 	case v.Op == ir.Product:
 		return productFormula(v, args)
+	case v.Op == ir.Halves:
+		return "halves(" + productFormula(v, args) + ")"
 	case v.Op == ir.Dot:
 		return args[0] + " × " + args[1] + "ᵀ"
 	case v.Op == ir.Call:

@@ -25,41 +25,59 @@ type Program struct {
 
 	set     *kernel.Set
 	threads int
+	memory  map[*ir.Node]kernel.Matrix
 	stages  []*stage
 }
 
 // Compile compiles a plan whose nodes were made by g.
 func Compile(g *ir.Graph, plan Plan, set *kernel.Set, threads int) *Program {
 	plan = fuse(g, set, plan)
-	p := &Program{set: set, threads: threads}
-	values := newValues(plan)
-	setup, steps := schedule(values.order)
-	for _, v := range values.order {
-		p.allocate(v)
+	p := &Program{set: set, threads: threads, memory: map[*ir.Node]kernel.Matrix{}}
+	p.stages, p.Calls = p.build(plan, threads)
+	cost, shared := 0, false
+	for _, s := range p.stages {
+		cost, shared = cost+s.cost, shared || s.tasks > 1
 	}
-	for _, s := range setup {
-		p.emitStage(nil, s).Run()
+	if shared && cost < surelyShared {
+		_, alone := p.build(plan, 1)
+		p.Calls = kernel.Calls{(&pacer{ways: [2]kernel.Calls{p.Calls, alone}}).Run}
 	}
-	for _, s := range steps {
-		p.Calls = p.emitStage(p.Calls, s)
-	}
-	p.stages = steps
 	for _, n := range plan.Inputs {
-		p.Inputs = append(p.Inputs, values.of[n].memory)
+		p.Inputs = append(p.Inputs, p.memory[n])
 	}
 	for _, n := range plan.Outputs {
-		p.Outputs = append(p.Outputs, values.of[n].memory)
+		p.Outputs = append(p.Outputs, p.memory[n])
 	}
 	return p
+}
+
+// build returns the stages of a run and their calls. The first build also computes the fixed values.
+func (p *Program) build(plan Plan, threads int) (stages []*stage, calls kernel.Calls) {
+	first := len(p.memory) == 0
+	values := newValues(plan).order
+	setup, stages := schedule(values)
+	for _, v := range values {
+		p.allocate(v)
+	}
+	if first {
+		for _, s := range setup {
+			p.emitStage(nil, s, threads).Run()
+		}
+	}
+	for _, s := range stages {
+		calls = p.emitStage(calls, s, threads)
+	}
+	return stages, calls
 }
 
 func fuse(g *ir.Graph, set *kernel.Set, plan Plan) Plan {
 	outputs := len(plan.Outputs)
 	roots := plan.Outputs[:outputs:outputs]
+	updated := map[*ir.Node]bool{}
 	for _, update := range plan.Updates {
-		roots = append(roots, update.Value)
+		roots, updated[update.Target] = append(roots, update.Value), true
 	}
-	roots = ir.Fuse(g, set, roots)
+	roots = ir.Halve(g, set, ir.Fuse(g, set, roots), updated)
 	fused := Plan{Inputs: plan.Inputs, Outputs: roots[:outputs]}
 	for i, value := range roots[outputs:] {
 		// State that decays would end among the subnormal numbers, on which many CPUs crawl.
@@ -75,10 +93,16 @@ func fuse(g *ir.Graph, set *kernel.Set, plan Plan) Plan {
 func (p *Program) allocate(v *value) {
 	if v.target != nil {
 		v.memory = v.target.memory
-	} else if !v.local() {
-		v.memory = p.newMatrix(v, v.Rows)
+		return
 	}
-	if v.Leaf != nil {
+	if v.local() {
+		return
+	}
+	if v.memory = p.memory[v.Node]; v.memory.Data != nil {
+		return
+	}
+	v.memory = p.newMatrix(v, v.Rows)
+	if p.memory[v.Node] = v.memory; v.Leaf != nil {
 		v.Leaf.Load(v.memory)
 	} else if v.Op == ir.Number {
 		p.set.Put(v.memory, v.Value)

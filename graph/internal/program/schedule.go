@@ -8,6 +8,7 @@ import (
 // stage is work that needs only the stages before it.
 type stage struct {
 	groups []*group
+	cost   int
 	tasks  int // that share it; 1 if it is too small to share
 }
 
@@ -15,6 +16,7 @@ type stage struct {
 type group struct {
 	rows      int
 	divisible bool
+	cost      int
 	values    []*value
 	steps     []*step
 }
@@ -53,7 +55,7 @@ func stagesOf(values []*value) []*stage {
 	return stages
 }
 
-// assignLevels numbers the stage of each value, and returns how many there are. Roots come as early as they can
+// assignLevels numbers the stage of each value, and returns how many there are. Outputs come as early as they can
 // and the others as late as they can, next to the work that uses them.
 func assignLevels(values []*value) (count int) {
 	latest := make(map[*value]int, len(values))
@@ -74,8 +76,8 @@ func assignLevels(values []*value) (count int) {
 		count, latest[v] = max(count, v.level+1), math.MaxInt
 	}
 	for _, v := range slices.Backward(values) {
-		if !v.root && latest[v] < count {
-			v.level = latest[v]
+		if !v.root || v.target != nil {
+			v.level = min(latest[v], count-1)
 		}
 		each(v, func(before *value, gap int) { latest[before] = min(latest[before], v.level-gap) })
 	}

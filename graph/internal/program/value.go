@@ -34,7 +34,7 @@ func (v *value) leaf() bool { return v.Leaf != nil || v.Op == ir.Number }
 // divisible reports whether any band of the value's rows can be computed alone.
 func (v *value) divisible() bool {
 	switch v.Op {
-	case ir.Transpose, ir.Reshape:
+	case ir.Transpose, ir.Reshape, ir.Pack:
 		return v.Rows == 1
 	case ir.Call:
 		return v.Rows == 1 || v.Routine.RowWise
@@ -44,7 +44,7 @@ func (v *value) divisible() bool {
 
 // readsByRow reports whether each row of the value needs only that row of argument i.
 func (v *value) readsByRow(i int) bool {
-	if v.args[i].Rows != v.Rows || !v.divisible() {
+	if v.args[i].Rows != v.Rows || !v.divisible() || v.Op == ir.Halves {
 		return false
 	}
 	switch {
@@ -53,7 +53,7 @@ func (v *value) readsByRow(i int) bool {
 	case v.Op == ir.Product:
 		return i == 0 && !v.TransposeA || i == 3
 	}
-	return i == 0 && v.Op != ir.Pack
+	return i == 0
 }
 
 // local reports whether only its own group sees the value, which then needs memory for a band of rows at most.
@@ -104,7 +104,7 @@ func (vs *values) add(n *ir.Node, args ...*value) *value {
 		arg.users = append(arg.users, v)
 		v.after = append(v.after, dependency{arg, v.readsByRow(i) && arg.divisible()})
 	}
-	if n.Op == ir.Transpose || n.TransposeB {
+	if n.Op == ir.Transpose || n.Op == ir.Pack || n.TransposeB {
 		args[min(1, len(args)-1)].slack = true
 	}
 	vs.order = append(vs.order, v)

@@ -1,0 +1,108 @@
+package program
+
+import (
+	"github.com/gnn/gnn/graph/internal/ir"
+	"github.com/gnn/gnn/graph/internal/kernel"
+)
+
+// product returns the whole product of a Product or Halves value, with its C empty.
+func (b *band) product(v *value) kernel.Product {
+	p := kernel.Product{
+		Inner: v.Inner, A: b.arg(v, 0), TransposeA: v.TransposeA,
+		B: b.arg(v, 1), Packed: v.args[1].Op == ir.Pack, Alpha: b.arg(v, 2).Data,
+	}
+	if len(v.args) == 4 {
+		if p.D = b.arg(v, 3); p.D.Rows == 1 {
+			p.D.Stride = 0
+		}
+	}
+	return p
+}
+
+func (b *band) emitProduct(calls kernel.Calls, v *value) kernel.Calls {
+	p := b.product(v)
+	if p.C = b.part(v); v.TransposeA {
+		p.A = b.set.Columns(p.A, b.first, b.rows)
+	}
+	return b.multiply(calls, p, v.TransposeB)
+}
+
+// emitHalves emits the band's rows of the upper half and of the lower.
+func (b *band) emitHalves(calls kernel.Calls, v *value) kernel.Calls {
+	rows := v.Rows / 2
+	for half, terms := range []span{{0, v.Half}, {v.Half, v.args[1].Rows}} {
+		own := span{max(b.first, half*rows), min(b.first+b.rows, (half+1)*rows)}
+		if own.count() <= 0 {
+			continue
+		}
+		p, first := b.product(v), own.first-half*rows
+		p.A, p.B, p.C = p.A.Band(first, own.count()), p.B.Band(terms.first, terms.count()), v.memory.Band(own.first, own.count())
+		if p.D = p.D.Band(first, own.count()); half == 1 {
+			p.D = kernel.Matrix{}
+		}
+		if v.TransposeB {
+			p.C.Cols = terms.count()
+		} else {
+			p.A = b.set.Columns(p.A, terms.first, terms.count())
+		}
+		calls = b.multiply(calls, p, v.TransposeB)
+	}
+	return calls
+}
+
+// emitJoin adds two halves of the terms, or sets two halves of the columns side by side.
+func (b *band) emitJoin(calls kernel.Calls, v *value) kernel.Calls {
+	halves, out := v.args[0], b.part(v)
+	upper, lower := halves.memory.Band(b.first, b.rows), halves.memory.Band(v.Rows+b.first, b.rows)
+	if !halves.TransposeB {
+		return b.set.Chain(calls, b.rows, v.Cols, []kernel.Step{{Op: kernel.Load, X: upper}, {Op: kernel.Add, X: lower}, {Op: kernel.Store, X: out}})
+	}
+	lower.Cols = v.Cols - upper.Cols
+	calls = b.copy(calls, b.set.Columns(out, 0, upper.Cols), upper)
+	return b.copy(calls, b.set.Columns(out, upper.Cols, lower.Cols), lower)
+}
+
+// multiply emits a product, for which the task lays out its own B where that pays. A shared copy would
+// have to be waited for, and then fetched from another core's cache.
+func (b *band) multiply(calls kernel.Calls, p kernel.Product, transposeB bool) kernel.Calls {
+	depth := p.B.Rows
+	if transposeB {
+		depth = p.B.Cols
+	}
+	pack := !p.Packed && b.set.WorthPacking(b.total, depth, p.C.Cols)
+	switch {
+	case pack && b.rows == b.total:
+		p.Repack, p.TransposeB = b.task.block(), transposeB
+	case pack || transposeB:
+		key := layout{p.B, transposeB, pack}
+		if _, done := b.layouts[key]; !done {
+			calls, b.layouts[key] = b.layOut(calls, key, depth, p.C.Cols)
+		}
+		p.B, p.Packed = b.layouts[key], pack
+	}
+	return b.set.Product(calls, p)
+}
+
+// layout names a copy of B that all the bands of a task use.
+type layout struct {
+	of                 kernel.Matrix
+	transposed, packed bool
+}
+
+func (b *band) layOut(calls kernel.Calls, l layout, depth, cols int) (kernel.Calls, kernel.Matrix) {
+	if l.transposed {
+		l.of = b.wholeBlocks(l.of)
+	}
+	if l.packed {
+		out := b.set.NewMatrix(b.set.PackedShape(depth, cols))
+		return b.set.Pack(calls, out, l.of, l.transposed), out
+	}
+	out := b.set.NewMatrix(l.of.Cols, l.of.Rows)
+	return b.set.Transpose(calls, out, l.of), out
+}
+
+// wholeBlocks widens a window over its padding and slack.
+func (b *band) wholeBlocks(m kernel.Matrix) kernel.Matrix {
+	m.Rows, m.Cols = kernel.RoundUp(m.Rows, b.set.Block()), kernel.RoundUp(m.Cols, b.set.Block())
+	return m
+}

@@ -83,16 +83,28 @@ func (m *MLP) recommend(j *job) {
 
 func (m *MLP) recommendAdam(decay float64, activation layers.Activation) {
 	m.Trainer, m.RateSchedule, m.Decay = trainers.Adam, cmp.Or(m.RateSchedule, trainers.OneCycleRate), cmp.Or(m.Decay, &decay)
-	if m.Hidden == nil || len(m.Hidden) > 0 {
-		m.Activation = cmp.Or(m.Activation, activation)
+	m.chooseActivation(activation)
+}
+
+// A layer of fewer units than this cannot spare the ReLUs that die.
+const unitsForReLU = 16
+
+func (m *MLP) chooseActivation(usual layers.Activation) {
+	switch {
+	case m.Hidden != nil && len(m.Hidden) == 0:
+	case m.Hidden != nil && slices.Min(m.Hidden) < unitsForReLU:
+		m.Activation = cmp.Or(m.Activation, layers.Tansig)
+	default:
+		m.Activation = cmp.Or(m.Activation, usual)
 	}
 }
 
 // Cross-validation takes a few seconds when the rows times the weights come to this.
-const mostSearchWork = 2e7
+const mostSearchWork = 1e7
 
 // firstGuessWork estimates the rows times the weights, before the table is encoded.
 func (m *MLP) firstGuessWork(j *job) float64 {
+	const overhead = 300 // L-BFGS's own work on each weight, in rows
 	width := func(names []string) (total int) {
 		for _, name := range names {
 			if column, err := j.table.Column(name); err == nil && column.Kind == table.Text {
@@ -105,7 +117,7 @@ func (m *MLP) firstGuessWork(j *job) float64 {
 	if hidden == nil {
 		hidden = Sizes{32}
 	}
-	return float64(len(j.usable)) * slices.Concat(Sizes{width(j.schema.Inputs)}, hidden, Sizes{width(j.schema.Targets)}).weightCount()
+	return float64(len(j.usable)+overhead) * slices.Concat(Sizes{width(j.schema.Inputs)}, hidden, Sizes{width(j.schema.Targets)}).weightCount()
 }
 
 // chooseShape settles the hidden layers, and returns the sizes of the whole network.
@@ -127,9 +139,7 @@ func (m *MLP) chooseShape(j *job) Sizes {
 	if m.Hidden == nil {
 		m.Hidden = hidden
 	}
-	if len(m.Hidden) > 0 {
-		m.Activation = cmp.Or(m.Activation, activation)
-	}
+	m.chooseActivation(activation)
 	return slices.Concat(Sizes{j.train.x.Cols}, m.Hidden, outputCounts(j.preparation, m.Output)[:1])
 }
 
@@ -196,7 +206,7 @@ func (m *MLP) enoughEpochs(rows, batch int, weights float64) int {
 		steps = 2000
 	}
 	if batch < rows {
-		least = 10
+		least = min(max(2e6/float64(rows), 2), 10)
 	}
 	epochs := max(steps*float64(batch)/float64(rows), 40)
 	return int(oneDigit(max(least, min(epochs, affordable/float64(rows)/weights))))

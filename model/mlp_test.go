@@ -121,6 +121,15 @@ func TestMLPBarelyDriftsBetweenAutodiffAndTheDeltaRule(t *testing.T) {
 	}
 }
 
+func TestMLPGradientsAgreeOnUnscaledMillions(t *testing.T) {
+	for seed := range 5 {
+		method, options := mlpFlags(t, fmt.Sprint("--preset newff --trainer lm --epochs 1 --seed ", seed))
+		if g, err := model.CheckGradients(t.Context(), mlpFixture(t, "unemployment.csv"), method, options, 0); err != nil || g.Err() != nil {
+			t.Errorf("seed %d: %v, %+v", seed, err, g)
+		}
+	}
+}
+
 func TestMLPFollowsFausettFromAFileOfWeights(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "weights.txt")
 	weights := ".1970 .3099 -.3378\n.3191 .1904 .2771\n-.1448 -.0347 .2859\n.3594 -.4861 -.3329\n.4919 -.2913 -.3979 .3581 -.1401"
@@ -143,6 +152,9 @@ func TestMLPFollowsFausettFromAFileOfWeights(t *testing.T) {
 }
 
 func TestMLPLearnsXORAndASineWithEachTrainersDefaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains 33 networks in full")
+	}
 	xor, sine := mlpFixture(t, "xor.csv"), mlpCurve(t, func(x float64) float64 { return 1000*math.Sin(x) - 500 })
 	trainer, _ := settings.Find(&model.MLP{}, "trainer")
 	for _, name := range append(trainer.Choices(), "") {
@@ -154,9 +166,20 @@ func TestMLPLearnsXORAndASineWithEachTrainersDefaults(t *testing.T) {
 		if m.Training.Train.Accuracy != 1 || m.Training.Validation != nil || !strings.Contains(fmt.Sprint(m.Training.Notes), "validation") {
 			t.Errorf("%q on XOR: an accuracy of %v, and the notes %q", name, m.Training.Train.Accuracy, m.Training.Notes)
 		}
+		if r2 := trainMLP(t, xor, strings.TrimSpace(flags+" --task regress")).Training.Train.R2; r2 < 0.99 {
+			t.Errorf("%q on XOR as numbers: an R² of %v", name, r2)
+		}
 		var at model.Prediction
 		if m = trainMLP(t, sine, flags); m.PredictRow([]float64{math.Pi / 2}, &at) != nil || m.Training.Train.R2 < 0.98 || math.Abs(at.Values[0]-500) > 100 {
 			t.Errorf("%q on a sine: an R² of %v, and %v at the peak of 500", name, m.Training.Train.R2, at.Values)
+		}
+	}
+}
+
+func TestMLPLearnsXORWithFewUnits(t *testing.T) {
+	for seed := range 10 {
+		if accuracy := trainMLP(t, mlpFixture(t, "xor.csv"), fmt.Sprint("--hidden 4 --seed ", seed)).Training.Train.Accuracy; accuracy != 1 {
+			t.Errorf("seed %d: an accuracy of %v", seed, accuracy)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package trainers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,30 +129,42 @@ func (c *checker) layer(ctx context.Context, layer layers.Layer) (LayerCheck, er
 }
 
 // difference returns how far autodiff is from a central difference in one weight. No one step suits every scale of
-// input, and a step may cross a ReLU's corner, so others are tried while they disagree. On a corner itself, where
-// even the smaller steps give two slopes, anything between those is right.
+// input, and a step may cross a ReLU's corner, so others are tried while they disagree, each also with Richardson's
+// extrapolation. On a corner itself, where even a small step gives two slopes, anything between those is right.
 func (c *checker) difference(ctx context.Context, i int) (float64, error) {
-	weight, slope, miss := c.at.weights[i], c.at.gradient[i], math.Inf(1)
-	defer func() { c.at.weights[i] = weight }()
+	slope, miss := c.at.gradient[i], math.Inf(1)
+	agrees := func(estimate float64) bool {
+		if gap := math.Abs(estimate-slope) / c.largest; gap < miss {
+			miss = gap
+		}
+		return miss < NumericTolerance/10
+	}
 	for _, step := range []float64{1e-5, 1e-7, 1e-3, 1e-9, 1e-11, 1e-13} {
-		var sides [2]float64
-		for side, move := range []float64{-step, step} {
-			c.at.weights[i] = weight + move
-			loss, err := c.loss(ctx, c.at.weights)
-			if err != nil {
-				return 0, err
-			}
-			sides[side] = (loss - c.at.loss) / (c.at.weights[i] - weight)
+		left, right, err := c.slopes(ctx, i, step)
+		if err != nil || agrees((left+right)/2) {
+			return miss, err
 		}
-		if central := math.Abs((sides[0]+sides[1])/2-slope) / c.largest; central < miss {
-			miss = central
-		}
-		if step == 1e-7 && math.Abs(sides[0]-sides[1]) > NumericTolerance*c.largest {
-			miss = min(miss, max(0, min(sides[0], sides[1])-slope, slope-max(sides[0], sides[1]))/c.largest)
-		}
-		if miss < NumericTolerance/10 {
+		corner := step == 1e-7 && math.Abs(left-right) > NumericTolerance*c.largest
+		if corner && agrees(min(max(slope, min(left, right)), max(left, right))) {
 			break
+		}
+		farLeft, farRight, err := c.slopes(ctx, i, 2*step)
+		if err != nil || agrees((4*(left+right)-(farLeft+farRight))/6) {
+			return miss, err
 		}
 	}
 	return miss, nil
+}
+
+// slopes returns the loss's slope over a step to each side of one weight.
+func (c *checker) slopes(ctx context.Context, i int, step float64) (left, right float64, err error) {
+	weight := c.at.weights[i]
+	over := func(move float64) float64 {
+		c.at.weights[i] = weight + move
+		loss, failure := c.loss(ctx, c.at.weights)
+		move, c.at.weights[i], err = c.at.weights[i]-weight, weight, cmp.Or(err, failure)
+		return (loss - c.at.loss) / move
+	}
+	left, right = over(-step), over(step)
+	return left, right, err
 }

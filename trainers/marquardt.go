@@ -110,9 +110,11 @@ func (m *marquardt) solve(ctx context.Context, s *search) bool {
 	return true
 }
 
-// The first epochs of BR keep a faint decay: a network that has yet to fit takes the signal for noise, and would be shrunk to nothing.
+// BR keeps a faint decay for its first epochs, and for good on a few rows such as a truth table's.
+// In both cases the estimate takes the signal for noise, and would shrink the network to nothing.
 const (
 	bayesianWait = 5
+	bayesianRows = 10
 	faintDecay   = 1e-3
 )
 
@@ -121,7 +123,7 @@ const (
 func (m *marquardt) reestimate(ctx context.Context, s *search) bool {
 	before := s.decay[0] / (2 * m.scale)
 	lambda := before
-	if m.epochs < bayesianWait {
+	if m.epochs < bayesianWait || s.X.Rows < bayesianRows {
 		lambda = faintDecay
 	} else if factor, ok := m.factorise(ctx, s, 0); ok {
 		effective := float64(len(m.step)) - lambda*floats.Sum(factor.InverseDiagonal())

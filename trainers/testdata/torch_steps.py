@@ -46,4 +46,8 @@ RUNS = {
     "momentum": record(lambda p: torch.optim.SGD(p, 0.1, momentum=0.9)),
     "dampened": record(lambda p: torch.optim.SGD(p, 0.1, momentum=0.9, dampening=0.9)),
 }
-print(json.dumps({"torch": torch.__version__, "x": X.flatten().tolist(), "targets": TARGETS.flatten().tolist(), "runs": RUNS}))
+print(
+    json.dumps(
+        {"torch": torch.__version__, "x": X.flatten().tolist(), "targets": TARGETS.flatten().tolist(), "runs": RUNS}
+    )
+)

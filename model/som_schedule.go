@@ -62,7 +62,7 @@ func (s *SOM) fillSchedule(grid layers.Grid, rows int) error {
 	case layers.Linked:
 		first = grid.Links()
 	case layers.Gaussian:
-		if last = 0.5; grid.Units() <= 2*fewUnits {
+		if last = 0.44; grid.Units() <= 2*fewUnits {
 			last = 0.25 // so few units have no order to lose, and would only be drawn together
 		}
 	}

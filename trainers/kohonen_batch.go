@@ -34,13 +34,17 @@ type batchKohonen struct {
 	unitTotals, along, across, radius graph.Matrix
 }
 
-// Blocks of about this many rows make the work on the weights alone a small share of a step.
-const tallyRows = 1024
+// blockHeight divides the rows into equal blocks: tall enough that the work on the weights alone is a small share
+// of a step, and yet of a few megabytes.
+func blockHeight(x graph.Matrix) int {
+	const mostRows, leastRows, cells = 4096, 256, 2 << 20
+	limit := min(max(cells/x.Cols, leastRows), mostRows)
+	blocks := max(1, (x.Rows+limit-1)/limit)
+	return (x.Rows + blocks - 1) / blocks
+}
 
 func (t *batchKohonen) buildTally(runtime graph.Runtime, x graph.Matrix, middle []float64) (err error) {
-	blocks := max(1, (x.Rows+tallyRows-1)/tallyRows)
-	height := (x.Rows + blocks - 1) / blocks
-	b := runtime.Builder()
+	b, height := runtime.Builder(), blockHeight(x)
 	b.Training = true
 	rows, share, centre := b.Input("x", height, x.Cols), b.Input("share", height, 1), b.Constant("centre", 1, x.Cols, middle)
 	add, counts := b.Tally, 1

@@ -152,7 +152,7 @@ func TestBatchKohonenGivesWeightedMeans(t *testing.T) {
 	for i, grid := range grids {
 		for j, shape := range shapes {
 			// Some tables are far from zero, some take two blocks of which the last is short, and some have blanks.
-			rows, start := normalRows(random, []int{20, 1101}[(i+j)%2], 3, 1e4), normalRows(random, grid.Units(), 3, 1e4)
+			rows, start := normalRows(random, []int{20, 4201}[(i+j)%2], 3, 1e4), normalRows(random, grid.Units(), 3, 1e4)
 			blanks := (i+j)%3 == 0
 			for k := 0; blanks && k < len(rows); k += 2 {
 				rows[k][k%3] = math.NaN()

@@ -47,11 +47,11 @@ func bindKohonen[T Float](out Matrix, in []Matrix) func() {
 	}
 }
 
-// Outer is [Builder.Around] for one winner and values that are a product of two factors: one for the number of rows
-// between two units, and one for the number of half columns. The row factors holds the first for 0 to rows−1,
-// and then the second for 0 to 2·cols−1. On an indented grid, odd rows lie half a column to the right.
-func (b *Builder) Outer(winner, factors *Node, cols, rows int, indented bool) *Node {
-	if !hasDims(winner, 1, 1) || !hasDims(factors, 1, rows+2*cols) {
+// Outer is [Builder.Around] for one winner and values that are the scalar scale times two factors: one for the
+// number of rows between two units, and one for the number of half columns. The row factors holds the first for
+// 0 to rows−1, and then the second for 0 to 2·cols−1. On an indented grid, odd rows lie half a column to the right.
+func (b *Builder) Outer(winner, scale, factors *Node, cols, rows int, indented bool) *Node {
+	if !hasDims(winner, 1, 1) || !hasDims(scale, 1, 1) || !hasDims(factors, 1, rows+2*cols) {
 		return b.Fail(fmt.Errorf("a winner of %v and factors of %v do not fit a grid of %d×%d", winner.Shape(), factors.Shape(), cols, rows))
 	}
 	indent := 0
@@ -61,21 +61,22 @@ func (b *Builder) Outer(winner, factors *Node, cols, rows int, indented bool) *N
 	return b.apply(op{
 		name: "Outer", settings: [3]int{cols, rows, indent}, rows: 1, cols: cols * rows,
 		bind32: bindOuter[float32](cols, rows, indent), bind64: bindOuter[float64](cols, rows, indent),
-	}, winner, factors)
+	}, winner, scale, factors)
 }
 
 func bindOuter[T Float](cols, rows, indent int) binder {
 	return func(out Matrix, in []Matrix) func() {
-		values, winner, factors := Row[T](out, 0), Row[T](in[0], 0), Row[T](in[1], 0)
+		values, winner, scale, factors := Row[T](out, 0), Row[T](in[0], 0), Row[T](in[1], 0), Row[T](in[2], 0)
 		along, across := factors[:rows], factors[rows:]
 		lines := make([]T, 2*cols) // the factors across the even rows, and across the odd ones
 		return func() {
 			unit := min(max(int(winner[0]), 0), cols*rows-1)
 			col, row := unit%cols, unit/cols
 			for odd := range indent + 1 {
-				halves := odd - row&indent - 2*col
-				for i := range cols {
-					lines[odd*cols+i] = across[max(halves+2*i, -halves-2*i)]
+				line, halves, factor := lines[odd*cols:][:cols], odd-row&indent-2*col, scale[0]
+				for i := range line {
+					line[i] = factor * across[max(halves, -halves)]
+					halves += 2
 				}
 			}
 			for j := range rows {

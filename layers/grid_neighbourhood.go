@@ -53,9 +53,9 @@ func (n Neighbourhood) squared(g Grid, o offset) float64 {
 	return g.squared(o)
 }
 
-// Around returns a row with the strength at which each unit follows one winner, a 1×1 index.
+// Around returns a row with the scalar rate times the strength at which each unit follows one winner, a 1×1 index.
 // Reach is a scalar that holds [Reach]. A Gaussian takes exponentials for the grid's sides, not for each unit.
-func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood, reach *graph.Node) *graph.Node {
+func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood, rate, reach *graph.Node) *graph.Node {
 	if n.separable() {
 		var sides []float64
 		for along := range g.Rows {
@@ -64,7 +64,7 @@ func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood, reac
 		for halves := range 2 * g.Cols {
 			sides = append(sides, g.squared(g.wrap(offset{across: float64(halves) / 2})))
 		}
-		return b.Outer(winner, n.Strength(b, b.Constant("offsets", 1, len(sides), sides), reach), g.Cols, g.Rows, g.Hex)
+		return b.Outer(winner, rate, n.Strength(b, b.Constant("offsets", 1, len(sides), sides), reach), g.Cols, g.Rows, g.Hex)
 	}
 	var table []float64
 	for from := range 2 {
@@ -74,7 +74,8 @@ func (g Grid) Around(b *graph.Builder, winner *graph.Node, n Neighbourhood, reac
 			}
 		}
 	}
-	return n.Strength(b, b.Around(winner, b.Constant("offsets", 2*(2*g.Rows-1), 2*g.Cols-1, table), g.Cols, g.Rows), reach)
+	squared := b.Around(winner, b.Constant("offsets", 2*(2*g.Rows-1), 2*g.Cols-1, table), g.Cols, g.Rows)
+	return b.Mul(rate, n.Strength(b, squared, reach))
 }
 
 // EachFactoring writes the neighbourhood of a radius as a sum of separable terms, for [graph.Builder.Blur].

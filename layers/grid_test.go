@@ -63,8 +63,11 @@ func TestTrainingMeasuresTheGridAsScoresDo(t *testing.T) {
 		{Cols: 4, Rows: 5, Torus: true}, {Cols: 7, Rows: 6, Hex: true, Torus: true},
 	} {
 		b := graph.Runtime{}.Builder()
-		winner, reach := b.Input("winner", 1, 1), b.Const(layers.Reach(2))
-		gaussian, bubble, linked := g.Around(b, winner, layers.Gaussian, reach), g.Around(b, winner, layers.Bubble, reach), g.Around(b, winner, layers.Linked, reach)
+		winner := b.Input("winner", 1, 1)
+		around := func(n layers.Neighbourhood) *graph.Node {
+			return g.Around(b, winner, n, b.Const(1), b.Const(layers.Reach(2)))
+		}
+		gaussian, bubble, linked := around(layers.Gaussian), around(layers.Bubble), around(layers.Linked)
 		machine, err := graph.Runtime{}.Machine(b, gaussian, bubble, linked)
 		if err != nil {
 			t.Fatal(err)

@@ -197,8 +197,11 @@ func (l *LVQ) learn(ctx context.Context, j *job, layer *layers.Prototypes, rows 
 		return trainers.Descend(ctx, objective, descent, loop)
 	}
 	rule := trainers.LVQ{
-		Layer: layer, Rule: graph.LVQRule{Window: l.Window, Epsilon: l.Epsilon}, Optimised: l.Trainer == "olvq1",
+		Layer: layer, Rule: graph.LVQRule{Window: l.Window, Epsilon: l.Epsilon},
 		Rate: trainers.Span{From: l.Rate, To: *cmp.Or(l.FinalRate, &l.Rate)}, Epochs: l.Epochs,
+	}
+	if l.Trainer == "olvq1" {
+		rule.Rule.MostRate = l.Rate
 	}
 	trainer, err := rule.Trainer(j.Runtime(), rows.x, rows.labels, j.shuffler(l.Schedule))
 	if err != nil {

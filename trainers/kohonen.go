@@ -48,7 +48,7 @@ func (k Kohonen) Online(runtime graph.Runtime, x graph.Matrix, shuffle *rand.Ran
 	rate, reach := b.Scalar("rate", 0), b.Scalar("reach", 1)
 
 	nearest := b.Nearest(k.Layer.Apply(b, row), 1)
-	b.Update(w, b.Kohonen(w, row, b.Mul(rate, k.Grid.Around(b, b.Column(nearest, 0), k.Neighbourhood, reach))))
+	b.Update(w, b.Kohonen(w, row, k.Grid.Around(b, b.Column(nearest, 0), k.Neighbourhood, rate, reach)))
 
 	step := Step{Builder: b, Feeds: []Feed{{row, x}}, Params: k.Layer.Params(), Loss: k.Layer.Gap(b, row, nearest)}
 	rule, err := NewRule(runtime, step, shuffle)

@@ -1,7 +1,6 @@
 package trainers
 
 import (
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/gnn/gnn/graph"
@@ -13,43 +12,54 @@ import (
 type LVQ struct {
 	Layer  *layers.Prototypes
 	Rule   graph.LVQRule
-	Rate   Span // falls linearly over the epochs
+	Rate   Span // falls linearly over the epochs; under OLVQ1, each prototype's starts at Rate.From
 	Epochs int
-	// Optimised makes the rule OLVQ1. Each prototype has its own rate, which starts at Rate.From,
-	// falls when it wins a row of its class, and rises again, no further than that, when it wins another's.
-	Optimised bool
 }
 
 // Trainer returns the trainer for rows x of the classes in labels. The rows are shuffled each epoch,
 // unless shuffle is nil.
 func (l LVQ) Trainer(runtime graph.Runtime, x graph.Matrix, labels []int, shuffle *rand.Rand) (*Rule, error) {
-	units := l.Layer.Units()
-	if len(l.Layer.Classes) != units {
-		return nil, fmt.Errorf("%d prototypes have %d classes among them, not one each", units, len(l.Layer.Classes))
-	}
-	b := runtime.Builder()
+	b, block := runtime.Builder(), l.blockRows(x)
 	b.Training = true
-	w := b.Param(l.Layer.Weights)
-	c := graph.Contest{X: b.Input("x", 1, x.Cols), Label: b.Input("label", 1, 1), Classes: b.Indices("classes", l.Layer.Classes)}
-	c.Nearest = b.Nearest(l.Layer.Apply(b, c.X), l.Rule.Contenders())
-
-	rate := b.Input("rate", 1, 1)
-	if l.Optimised {
-		rate = b.Input("rates", 1, units)
-		b.Update(rate, b.OptimisedRates(rate, w, c, l.Rate.From))
+	label, share := b.Input("labels", block, 1), b.Input("share", block, 1)
+	c := graph.Contests{
+		W: b.Param(l.Layer.Weights), Classes: b.Indices("classes", l.Layer.Classes),
+		X: b.Input("x", block, x.Cols), Labels: b.IndexWhere(b.Greater(share, b.Const(0)), label), Rates: b.Input("rate", block, 1),
 	}
-	b.Update(w, b.LVQ(w, rate, c, l.Rule))
-
-	miss := b.Abs(b.Sub(b.Lookup(b.Column(c.Nearest, 0), c.Classes), c.Label))
-	loss := b.Scale(2/float64(l.Layer.ClassCount()), b.Greater(miss, b.Const(0)))
-	feeds := []Feed{{c.X, x}, {c.Label, graph.IndexColumn(labels)}}
-	rule, err := NewRule(runtime, Step{Builder: b, Feeds: feeds, Params: l.Layer.Competitive.Params(), Loss: loss}, shuffle)
+	c.Distances = l.Layer.Apply(b, c.X)
+	optimised := l.Rule.MostRate > 0
+	if optimised {
+		c.Rates = b.Input("rates", 1, l.Layer.Units())
+	}
+	w, rates, wrong := b.LVQ(c, l.Rule)
+	if b.Update(c.W, w); optimised {
+		b.Update(c.Rates, rates)
+	}
+	rule, err := NewRule(runtime, Step{
+		Builder: b, Feeds: []Feed{{c.X, x}, {label, graph.IndexColumn(labels)}}, Params: l.Layer.Competitive.Params(), Share: share,
+		Loss: b.Scale(2/float64(l.Layer.ClassCount()), b.Sum(b.Mul(share, wrong))),
+	}, shuffle)
 	if err != nil {
 		return nil, err
 	}
-	rateNow, steps := rule.Machine.Matrix(rate), l.Epochs*x.Rows
-	if rateNow.Fill(l.Rate.From); !l.Optimised {
-		rule.Before = func(step int) { rateNow.Set(0, 0, LinearDecay.At(l.Rate, step, steps)) }
+	rate, blocks := rule.Machine.Matrix(c.Rates), (x.Rows+block-1)/block
+	if rate.Fill(l.Rate.From); !optimised && l.Rate.From != l.Rate.To {
+		rule.Before = func(step int) {
+			done := step/blocks*x.Rows + step%blocks*block
+			for i := range block {
+				rate.Set(i, 0, LinearDecay.At(l.Rate, done+i, l.Epochs*x.Rows))
+			}
+		}
 	}
 	return rule, nil
+}
+
+// blockRows returns how many rows a step takes, which changes only its speed. Several repay their upkeep when
+// the prototypes are many, and the distances are of the kind that [graph.Builder.LVQ] can mend.
+func (l LVQ) blockRows(x graph.Matrix) int {
+	const tileRows, manyUnits = 6, 64
+	if x.Rows <= tileRows || l.Layer.Units() < manyUnits || !l.Layer.Euclidean() || l.Layer.SkipBlanks || l.Layer.Projection != nil {
+		return 1
+	}
+	return tileRows
 }

@@ -2,6 +2,7 @@ package trainers_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/gnn/gnn/graph"
@@ -39,19 +40,24 @@ func TestLVQFollowsRClass(t *testing.T) {
 	x, labels := examples(recorded.Order)
 	for name, l := range map[string]trainers.LVQ{
 		"lvq1":  {Rate: trainers.Span{From: .1}},
-		"olvq1": {Rate: trainers.Span{From: .3}, Optimised: true},
+		"olvq1": {Rate: trainers.Span{From: .3}, Rule: graph.LVQRule{MostRate: .3}},
 		"lvq2":  {Rate: trainers.Span{From: .1}, Rule: graph.LVQRule{Window: .3}},
 		"lvq3":  {Rate: trainers.Span{From: .1}, Rule: graph.LVQRule{Window: .3, Epsilon: .1}},
 	} {
-		for _, runtime := range bothEngines {
-			t.Run(fmt.Sprint(name, runtime), func(t *testing.T) {
-				l.Layer, l.Epochs = &layers.Prototypes{Competitive: *layers.NewCompetitive(start), Classes: classes}, 1
-				trainer, err := l.Trainer(runtime, x, labels, nil)
-				if err != nil {
-					t.Fatal(err)
-				}
-				expectUnits(t, trainer, 1, &l.Layer.Competitive, recorded.Prototypes[name], 1e-9)
-			})
+		// Prototypes far from every row change nothing, but make the trainer take the rows in blocks.
+		for _, idle := range []int{0, 100} {
+			for _, runtime := range bothEngines {
+				t.Run(fmt.Sprint(name, idle, runtime), func(t *testing.T) {
+					far := slices.Repeat([][]float64{{1e3, 1e3, 1e3, 1e3}}, idle)
+					units := layers.NewCompetitive(stack(append(layers.NewCompetitive(start).Positions(), far...)))
+					l.Layer, l.Epochs = &layers.Prototypes{Competitive: *units, Classes: slices.Concat(classes, make([]int, idle))}, 1
+					trainer, err := l.Trainer(runtime, x, labels, nil)
+					if err != nil {
+						t.Fatal(err)
+					}
+					expectUnits(t, trainer, 1, &l.Layer.Competitive, slices.Concat(recorded.Prototypes[name], far), 1e-9)
+				})
+			}
 		}
 	}
 }

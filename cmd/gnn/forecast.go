@@ -51,12 +51,13 @@ func (f *forecasting) run(c *cli.Context) error {
 	if bar.finish(); err != nil {
 		return err
 	}
-	f.tellAll(append(t.Notes, result.Notes...), result.Warnings)
+	result.Notes = append(orEmpty(t.Notes), result.Notes...)
+	f.tellAll(result.Notes, result.Warnings)
 	return cmp.Or(f.write(result), f.writeReport(f.report, func() (*report.Page, error) { return report.Forecast(result, t.Name), nil }))
 }
 
 func (f *forecasting) write(result *forecast.Result) error {
-	path := f.output.Path
+	path, sections := f.output.Path, present.Forecast(result)
 	if path == "-" {
 		return writeForecast(f.stdout, result)
 	}
@@ -64,8 +65,9 @@ func (f *forecasting) write(result *forecast.Result) error {
 		if err := safefile.Write(path, func(w io.Writer) error { return writeForecast(w, result) }); err != nil {
 			return err
 		}
+		sections = append(sections, present.Section{Lines: []string{"Saved the forecast as " + path + "."}})
 	}
-	return f.show(f.output.formatFlags, result, present.Forecast(result)...)
+	return f.show(f.output.formatFlags, result, sections...)
 }
 
 func (f *forecasting) checkOutput(dataPath string) error {

@@ -13,7 +13,7 @@ import (
 const (
 	mostOrigins   = 480
 	leastOrigins  = 24     // however far ahead each looks
-	backtestSteps = 30_000 // forecast in all, if that leaves enough origins
+	backtestSteps = 100_000 // forecast in all, if that leaves enough origins
 	rounds        = 6      // of fits; between them, only the lagged values move on
 )
 

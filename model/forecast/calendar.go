@@ -164,8 +164,9 @@ func (a *axis) keepOpenHours(step time.Duration, timeOf func(tick int) time.Time
 	a.label = func(step int) string { return byTick(step/len(open)*perWeek + open[step%len(open)]) }
 
 	daily := len(open) / len(openDays)
-	if a.periods = []int{daily, len(open)}; daily == 1 {
-		a.periods = []int{len(open), int(math.Round(365.25 / 7 * float64(len(open))))}
+	a.periods = []int{daily, len(open), int(math.Round(365.25 / 7 * float64(len(open))))}
+	if daily == 1 {
+		a.periods = a.periods[1:]
 	}
 	if daily < perDay {
 		a.step += ", " + plural(daily, "time") + " a day"

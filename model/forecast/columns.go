@@ -25,8 +25,10 @@ var (
 	clockText = regexp.MustCompile(`^\d\d?:\d\d`)
 )
 
+const noTimesNote = "no column holds times, so the rows are taken as evenly spaced, oldest first"
+
 // chooseColumns returns the values and their times. Times that only count the rows have no name.
-func chooseColumns(t *table.Table, o Options) (target, clock *table.Column, err error) {
+func (s *series) chooseColumns(t *table.Table, o Options) (target, clock *table.Column, err error) {
 	if o.Target != "" {
 		if target, err = t.Column(o.Target); err != nil {
 			return nil, nil, err
@@ -37,7 +39,12 @@ func chooseColumns(t *table.Table, o Options) (target, clock *table.Column, err 
 		return nil, nil, err
 	}
 	if target == nil {
-		target = lastNumbers(t, parts)
+		if target = lastNumbers(t, parts); target != nil && len(t.Columns) > len(parts)+1 {
+			s.notes = append(s.notes, fmt.Sprintf("%s is forecast, as the last column of numbers; --target names another", target.Name))
+		}
+	}
+	if len(o.Time) == 0 && parts == nil {
+		s.notes = append(s.notes, noTimesNote)
 	}
 	switch {
 	case target == nil:
@@ -127,7 +134,7 @@ func isTimeName(name string) bool {
 // withTimeOfDay adds the column of clock times or hours, if there is one and the dates repeat.
 func withTimeOfDay(dates *table.Column, others []*table.Column) []*table.Column {
 	i := slices.IndexFunc(others, func(c *table.Column) bool {
-		return c.Len() > 0 && clockText.MatchString(c.Text(0)) || hourName.MatchString(c.Name)
+		return clockText.MatchString(c.Text(0)) || hourName.MatchString(c.Name)
 	})
 	if i < 0 || !startsAgain(dates) {
 		return []*table.Column{dates}

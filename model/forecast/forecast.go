@@ -131,6 +131,11 @@ func Table(ctx context.Context, t *table.Table, o Options) (*Result, error) {
 	if err := settings.Check(&o); err != nil {
 		return nil, err
 	}
+	if o.Method == "linear" {
+		if err := settings.Unused(o, "--method linear", "seed", "engine"); err != nil {
+			return nil, err
+		}
+	}
 	s, err := readSeries(t, o)
 	if err != nil {
 		return nil, err

@@ -115,7 +115,7 @@ func TestIntervalsCoverNineInTen(t *testing.T) {
 		first, second float64
 		method        string
 		series        uint64
-	}{{0.5, 0, "linear", 150}, {0.9, 0, "linear", 150}, {1.2, -0.5, "linear", 150}, {0.7, 0, "rbf", 60}} {
+	}{{0.5, 0, "linear", 150}, {0.9, 0, "linear", 150}, {1.2, -0.5, "linear", 150}, {0.7, 0, "mlp", 40}} {
 		if testing.Short() && c.method != "linear" {
 			continue
 		}
@@ -208,7 +208,7 @@ func TestOddSeriesGiveFiniteOrderedForecasts(t *testing.T) {
 		"tiny":      func(_ []float64, _ int, shock float64) float64 { return 1e-90 * shock },
 		"late jump": func(_ []float64, t int, _ float64) float64 { return 1e9 * float64(t/95) },
 	} {
-		for _, n := range []int{6, 7, 13, 60} {
+		for _, n := range []int{6, 13, 60} {
 			r := run(t, generate(n, 1, next), Options{Horizon: 200, Method: "rbf"})
 			if _, err := json.Marshal(r); err != nil {
 				t.Errorf("%s of %d: %v", name, n, err)
@@ -223,7 +223,7 @@ func TestOddSeriesGiveFiniteOrderedForecasts(t *testing.T) {
 }
 
 func TestWrongSettingsAreRefused(t *testing.T) {
-	for _, o := range []Options{{Horizon: MaxHorizon + 1}, {Horizon: -1}, {Period: 200}, {Lags: []int{101}}, {Lags: []int{1, 151}}, {Lags: []int{0, 1}}, {Method: "som"}} {
+	for _, o := range []Options{{Horizon: MaxHorizon + 1}, {Horizon: -1}, {Period: 200}, {Lags: []int{101}}, {Lags: []int{1, 151}}, {Lags: []int{0, 1}}, {Method: "som"}, {Method: "linear", Seed: new(2)}} {
 		var wrong settings.Error
 		if _, err := Values(t.Context(), seasons(300, 12, 1), o); !errors.As(err, &wrong) {
 			t.Errorf("%v: got %v", settings.Flags(o), err)

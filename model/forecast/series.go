@@ -29,17 +29,16 @@ func (s *series) label(i int) string {
 	return s.axis.label(s.first + i)
 }
 
-const noTimesNote = "no column holds times, so the rows are taken as evenly spaced, oldest first"
-
 func readSeries(t *table.Table, o Options) (*series, error) {
-	target, clock, err := chooseColumns(t, o)
+	if t.Rows() == 0 {
+		return nil, fmt.Errorf("%s has no rows", t.Name)
+	}
+	s := &series{}
+	target, clock, err := s.chooseColumns(t, o)
 	if err != nil {
 		return nil, err
 	}
-	s := &series{name: target.Name, timeName: clock.Name}
-	if len(o.Time) == 0 && clock.Name == "" {
-		s.notes = append(s.notes, noTimesNote)
-	}
+	s.name, s.timeName = target.Name, clock.Name
 	rows, err := s.inOrder(t, target, clock)
 	if err != nil {
 		return nil, err

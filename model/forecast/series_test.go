@@ -66,6 +66,7 @@ func TestTimesGoOnInTheFilesOwnStyle(t *testing.T) {
 		{"t", split("Mei 2020|Agu 2020|Nov 2020|Feb 2021|Mei 2021|Agu 2021|Nov 2021|Feb 2022"), "Mei 2022|Agu 2022", "1 quarter", 4},
 		{"t", dates("1/2/2006", "2024-01-01", 31, 0, day, nil), "2/1/2024|2/2/2024", "1 day", 7},
 		{"t", dates("Mon, 2 Jan 2006", "2024-02-05", 24, 0, day, nil), "Thu, 29 Feb 2024|Fri, 1 Mar 2024", "1 day", 7},
+		{"t", dates("02/01/06 15:04", "2024-01-24", 23, 0, time.Hour, nil), "24/01/24 23:00|25/01/24 00:00", "1 hour", 24},
 		{"t", dates("20060102", "2024-01-01", 31, 0, day, nil), "20240201|20240202", "1 day", 7},
 		{"t", dates("2006-01-02", "2024-01-01", 20, 0, 4*week, nil), "2025-07-14|2025-08-11", "4 weeks", 13},
 		{"t", dates("2006-01-02", "2024-01-01", 14, 0, day, weekend), "2024-01-19|2024-01-22", "1 day, 5 days a week", 5},

@@ -108,7 +108,10 @@ func dateFields(examples []example, i int) []field {
 	padded := !slices.ContainsFunc(examples, func(e example) bool {
 		return slices.ContainsFunc(e.pieces[:min(5, len(e.pieces))], func(piece string) bool { return len(piece) == 1 && piece >= "1" && piece <= "9" })
 	})
-	year, month := layouts("2006", "06"), append(numbered(padded, func(at time.Time) int { return int(at.Month()) }), layouts("Jan", "January")...)
+	year, month := layouts("2006"), append(numbered(padded, func(at time.Time) int { return int(at.Month()) }), layouts("Jan", "January")...)
+	if i > 0 && (i == len(template)-1 || !strings.ContainsAny(template[i+1], "/.-:")) { // a year of two digits ends its date
+		year = layouts("2006", "06")
+	}
 	hour := numbered(true, time.Time.Hour)
 	switch {
 	case has("Q"):

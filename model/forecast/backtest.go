@@ -12,9 +12,9 @@ import (
 
 const (
 	mostOrigins   = 480
-	leastOrigins  = 24     // however far ahead each looks
+	leastOrigins  = 24      // however far ahead each looks
 	backtestSteps = 100_000 // forecast in all, if that leaves enough origins
-	rounds        = 6      // of fits; between them, only the lagged values move on
+	rounds        = 6       // of fits; between them, only the lagged values move on
 )
 
 // backtest is the forecasts that were made from origins within the series. An origin is the first step to be forecast.

@@ -104,7 +104,7 @@ func (r *round) describe(weights []float64) (members []Member) {
 	totals := make([]Member, len(recipes))
 	for c, weight := range weights {
 		m, total := r.members[c/2], &totals[r.standIn(c/2)]
-		total.Recipe, total.Smoothed, total.Weight = m.recipe.String(), m.smooth, total.Weight+weight
+		total.Recipe, total.Smoothed, total.Weight = m.String(), m.smooth, total.Weight+weight
 		lags := append(total.Lags, m.line.lagged.lags...)
 		if c%2 == 1 && m.networks != nil && weight > 0 {
 			lags, total.Networks = append(lags, m.networks.lags...), total.Networks+weight

@@ -164,6 +164,17 @@ func TestRBFVariantsLearnAndCanBeMadeAgain(t *testing.T) {
 	}
 }
 
+func TestRBFOfManyRowsIsTheSameOnAnyThreads(t *testing.T) {
+	data := drawnRows(t, 1100, 3, 0.1, ripple)
+	for _, centres := range []string{"all", "greedy --neurons 100", "kmeans --neurons 300"} {
+		one, _ := trainRBF(t, data, "--spread 1 --ridge 0.01 --threads 1 --centres "+centres)
+		many, _ := trainRBF(t, data, "--spread 1 --ridge 0.01 --threads 3 --centres "+centres)
+		if !reflect.DeepEqual(one.Weights(), many.Weights()) {
+			t.Errorf("%s: the weights differ", centres)
+		}
+	}
+}
+
 func TestRBFFitsSeveralTargetsAndGivesWeightsInTheirUnits(t *testing.T) {
 	m, network := trainRBF(t, rbfTable(t, "x,a,b\n0.5,10,-1\n1.5,30,-2.5\n2,20,-7\n4,55.5,0\n"), "--target a,b --centres all --spread 1 --ridge 0")
 	weights, want, _ := network.OutputWeights(m.Preparation)

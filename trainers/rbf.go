@@ -90,28 +90,46 @@ const responseCells = 1 << 17
 // A core is worth starting for this many cells of a layer's outputs.
 const cellsForACore = 1 << 18
 
-// evaluate sets dst to f of the rows of x. Much of the time goes on the first touch of dst's memory,
-// so each core takes a band of rows from start to finish.
-func (s RBFSolver) evaluate(ctx context.Context, dst graph.Matrix, f func(*graph.Builder, *graph.Node) *graph.Node, x graph.Matrix) error {
-	cores, each := shareCores(s.Runtime, min(x.Rows, 1+x.Rows*dst.Cols/cellsForACore))
-	s.Runtime = each
-	mappers := make([]*graph.Mapper, cores)
-	for core := range mappers {
-		var err error
-		if mappers[core], err = s.mapper(x, dst.Cols, f); err != nil {
-			return err
-		}
-	}
-	return inParallel(cores, cores, func(core, band int) error {
-		first, end := band*x.Rows/cores, (band+1)*x.Rows/cores
-		return mapInto(ctx, linalg.Rows(dst, first, end-first), mappers[core], linalg.Rows(x, first, end-first))
+// formula adds the nodes of a function of rows.
+type formula func(b *graph.Builder, x *graph.Node) *graph.Node
+
+// evaluate sets dst to f of the rows of x.
+func (s RBFSolver) evaluate(ctx context.Context, dst graph.Matrix, f formula, x graph.Matrix) error {
+	return s.eachBlock(ctx, f, x, dst.Cols, func(start int, block graph.Matrix) {
+		linalg.Rows(dst, start, block.Rows).CopyFrom(block)
 	})
 }
 
+// eachBlock calls visit, from several goroutines, with f of each block of x, which begins at row start.
+// Much of the time goes on storing the results in untouched memory, so a core takes a block from start to finish.
+func (s RBFSolver) eachBlock(ctx context.Context, f formula, x graph.Matrix, cols int, visit func(start int, block graph.Matrix)) (err error) {
+	cores, each := shareCores(s.Runtime, 1+x.Rows*cols/cellsForACore)
+	s.Runtime = each
+	mappers, rows := make([]*graph.Mapper, cores), responseRows(x, cols)
+	for core := range mappers {
+		if mappers[core], err = s.mapper(x, cols, f); err != nil {
+			return err
+		}
+	}
+	return inParallel(cores, (x.Rows+rows-1)/rows, func(core, block int) error {
+		start := block * rows
+		return mappers[core].Each(linalg.Rows(x, start, min(rows, x.Rows-start)), func(_ int, outputs []graph.Matrix) error {
+			visit(start, outputs[0])
+			return ctx.Err()
+		})
+	})
+}
+
+// responseRows returns the height of a block of x's responses, in whole tiles of the kernels.
+func responseRows(x graph.Matrix, cols int) int {
+	const tile, mostTiles = 24, 40
+	return min(x.Rows, tile*max(1, min(mostTiles, responseCells/tile/cols)))
+}
+
 // mapper compiles f, whose result has that many columns, for blocks of rows like those of x.
-func (s RBFSolver) mapper(x graph.Matrix, cols int, f func(*graph.Builder, *graph.Node) *graph.Node, live ...*graph.Param) (*graph.Mapper, error) {
-	block := min(x.Rows, 24*max(1, min(40, responseCells/24/cols)))
-	return s.double().Mapper(block, x.Cols, func(b *graph.Builder, x *graph.Node) []*graph.Node { return []*graph.Node{f(b, x)} }, live...)
+func (s RBFSolver) mapper(x graph.Matrix, cols int, f formula, live ...*graph.Param) (*graph.Mapper, error) {
+	outputs := func(b *graph.Builder, x *graph.Node) []*graph.Node { return []*graph.Node{f(b, x)} }
+	return s.double().Mapper(responseRows(x, cols), x.Cols, outputs, live...)
 }
 
 func mapInto(ctx context.Context, dst graph.Matrix, mapper *graph.Mapper, x graph.Matrix) error {

@@ -77,13 +77,21 @@ func (p *interpolation) build(ctx context.Context, spread float64) error {
 	if p.sign < 0 {
 		kernel = func(b *graph.Builder, x *graph.Node) *graph.Node { return b.Neg(p.layer.Apply(b, x)) }
 	}
-	if err := p.evaluate(ctx, p.matrix, kernel, p.X); err != nil {
+	// The lower triangle is left untouched, and so takes no memory.
+	cores, terms, n := p.cores(), p.basis.Rows, p.X.Rows
+	images := linalg.New(n, terms)
+	err := p.eachBlock(ctx, kernel, p.X, n, func(start int, block graph.Matrix) {
+		p.matrix.Block(start, start, block.Rows, n-start).CopyFrom(block.Block(0, start, block.Rows, n-start))
+		linalg.Cores(1).AddABt(linalg.Rows(images, start, block.Rows), 1, block, p.basis)
+	})
+	if err != nil {
 		return err
 	}
 	// The projection is K − QᵀH − HᵀQ, with H = QK − ½(QKQᵀ + γI)Q.
-	cores, terms := p.cores(), p.basis.Rows
-	p.images = linalg.New(terms, p.X.Rows)
-	cores.AddAB(p.images, 1, p.basis, p.matrix)
+	if p.images = linalg.New(0, n); terms == 0 {
+		return nil
+	}
+	p.images = linalg.Transposed(images)
 	inner, h := linalg.New(terms, terms), linalg.Clone(p.images)
 	cores.AddABt(inner, 1, p.images, p.basis)
 	linalg.AddToDiagonal(inner, p.size)

@@ -112,7 +112,7 @@ func (g *galerkin) designRows(ctx context.Context, x graph.Matrix) (graph.Matrix
 func (g *galerkin) build(ctx context.Context, spread float64) error {
 	g.layer.Spread, g.penalty = spread, graph.Matrix{}
 	g.size = g.responseSize(g.layer)
-	clear(graph.Data[float64](g.gram))
+	linalg.ClearUpper(g.gram)
 	clear(graph.Data[float64](g.moments))
 	return g.eachDesign(ctx, g.X, func(start int, design graph.Matrix) {
 		g.cores().AddUpper(g.gram, 1, design, design)
@@ -123,26 +123,27 @@ func (g *galerkin) build(ctx context.Context, spread float64) error {
 // buildPenalty sets the upper triangle of G₀, which is the matrix of interpolating the centres.
 func (g *galerkin) buildPenalty(ctx context.Context) error {
 	centres, net := linalg.Transposed(g.layer.Centres.Matrix()), layers.RBFNet{Hidden: g.layer, Tail: layers.NoTail}
-	switch {
-	case g.layer.Kernel.Local():
-	case g.layer.OwnWidths():
-		g.penalty = linalg.New(centres.Rows, centres.Rows)
-		linalg.AddToDiagonal(g.penalty, g.size)
-		return nil
-	case g.layer.Kernel == layers.ThinPlateKernel:
+	if g.layer.OwnWidths() {
+		return g.buildUnevenPenalty(ctx, centres)
+	}
+	if g.layer.Kernel == layers.ThinPlateKernel {
 		net.Tail = layers.LinearTail
 	}
 	among := RBFSolver{Runtime: g.Runtime, X: centres, T: linalg.New(centres.Rows, 1)}.newInterpolation(net)
 	g.penalty = among.matrix
-	if err := among.build(ctx, g.layer.Spread); err != nil || !g.layer.OwnWidths() {
-		return err
-	}
-	return g.mendPenalty(ctx)
+	return among.build(ctx, g.layer.Spread)
 }
 
-// mendPenalty is for units with widths of their own, whose G₀ is neither symmetric nor sure to be positive
+// buildUnevenPenalty is for units with widths of their own, whose G₀ is neither symmetric nor sure to be positive
 // definite. A penalty must be both: it takes the symmetric part, and raises the diagonal as far as needed.
-func (g *galerkin) mendPenalty(ctx context.Context) error {
+func (g *galerkin) buildUnevenPenalty(ctx context.Context, centres graph.Matrix) error {
+	if g.penalty = linalg.New(centres.Rows, centres.Rows); !g.layer.Kernel.Local() {
+		linalg.AddToDiagonal(g.penalty, g.size)
+		return nil
+	}
+	if err := g.evaluate(ctx, g.penalty, g.layer.Apply, centres); err != nil {
+		return err
+	}
 	mirror := linalg.Transposed(g.penalty)
 	floats.Add(graph.Data[float64](g.penalty), graph.Data[float64](mirror))
 	floats.Scale(0.5, graph.Data[float64](g.penalty))

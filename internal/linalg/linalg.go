@@ -58,6 +58,13 @@ func AddToDiagonal(m Matrix, value float64) {
 	}
 }
 
+// ClearUpper zeroes the upper triangle of a square matrix. Memory below it that was never touched stays free.
+func ClearUpper(m Matrix) {
+	for i := range m.Rows {
+		clear(Row(m, i)[i:])
+	}
+}
+
 // Mirror copies the upper triangle of a square matrix into the lower.
 func Mirror(m Matrix) {
 	cells := graph.Data[float64](m)
@@ -94,9 +101,7 @@ func (c Cores) AddUpper(dst Matrix, factor float64, a, b Matrix) {
 
 // RowProducts sets the upper triangle of dst to aaᵀ, the inner products of the rows of a.
 func (c Cores) RowProducts(dst, a Matrix) {
-	for i := range dst.Rows {
-		clear(Row(dst, i)[i:])
-	}
+	ClearUpper(dst)
 	c.add(dst, 1, graph.Product{A: a, B: a, TransposeB: true, Upper: true})
 }
 

@@ -243,6 +243,7 @@ func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwor
 	order := j.Random("folds").Perm(rows)
 	if labels := j.train.labels; labels != nil {
 		slices.SortStableFunc(order, func(a, b int) int { return labels[a] - labels[b] })
+		search.Epochs = min(m.Epochs, 40) // Classes settle sooner than curves do.
 	}
 	for i, row := range order {
 		search.Folds[row] = i % folds

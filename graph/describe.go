@@ -3,14 +3,16 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gnn/gnn/graph/internal/ir"
+	"github.com/gnn/gnn/graph/internal/program"
 )
 
 // Step is one value in the [Description] of a graph. Op is one of:
 //
 //	variable                      an input, with its Name
-//	constant, number              a matrix with its Name, or a 1×1 number, held in Value
+//	constant                      anything that no input affects, worked out and held in Value
 //	add, sub, mul, div            of two arguments; a single row, column or number is repeated to the step's shape
 //	greater, atleast, equal       the same, giving 1 or 0
 //	abs, sign, square, sqrt, relu, exp, log, sigmoid, tanh
@@ -52,34 +54,46 @@ func Describe(plan Plan) (Description, error) {
 	if len(l.foreign) > 0 {
 		return Description{}, fmt.Errorf("the op %v cannot be described", l.foreign[0].node.Op())
 	}
-	var d Description
-	positions := map[*ir.Node]int{}
+	return l.description(roots, len(plan.Inputs)), nil
+}
+
+func (l *lowering) description(roots []*ir.Node, inputs int) (d Description) {
+	varies, positions := map[*ir.Node]bool{}, map[*ir.Node]int{}
+	var folded []*ir.Node
+	add := func(n *ir.Node, step Step) { positions[n], d.Steps = len(d.Steps), append(d.Steps, step) }
 	locate := func(nodes []*ir.Node) (found []int) {
 		for _, n := range nodes {
+			if _, added := positions[n]; !added {
+				add(n, Step{Op: string(ir.Constant), Rows: n.Rows, Cols: n.Cols})
+				folded = append(folded, n)
+			}
 			found = append(found, positions[n])
 		}
 		return found
 	}
 	for _, n := range ir.Sort(roots...) {
-		step := l.describe(n)
-		step.Args = locate(n.Args)
-		positions[n], d.Steps = len(d.Steps), append(d.Steps, step)
+		if varies[n] = n.Op == ir.Variable || slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return varies[arg] }); varies[n] {
+			add(n, describe(n, locate(n.Args)))
+		}
 	}
-	d.Inputs, d.Outputs = locate(roots[:len(plan.Inputs)]), locate(roots[len(plan.Inputs):])
-	return d, nil
+	d.Inputs, d.Outputs = locate(roots[:inputs]), locate(roots[inputs:])
+	var constants program.Plan
+	for _, n := range folded {
+		constants.Outputs = append(constants.Outputs, l.Detach(n))
+	}
+	values := program.Compile(&l.Graph, constants, kernels(l.dtype), 1)
+	values.Run()
+	for i, n := range folded {
+		d.Steps[positions[n]].Value = matrixOf(l.dtype, values.Outputs[i])
+	}
+	return d
 }
 
-func (l *lowering) describe(n *ir.Node) Step {
-	step := Step{Op: string(n.Op), Rows: n.Rows, Cols: n.Cols, TransposeA: n.TransposeA, TransposeB: n.TransposeB}
+func describe(n *ir.Node, args []int) Step {
+	step := Step{Op: string(n.Op), Args: args, Rows: n.Rows, Cols: n.Cols, TransposeA: n.TransposeA, TransposeB: n.TransposeB}
 	switch n.Op {
 	case ir.Variable:
 		step.Name = n.Leaf.Name
-	case ir.Constant:
-		step.Name, step.Value = n.Leaf.Name, NewMatrix(l.dtype, n.Rows, n.Cols)
-		n.Leaf.Load(step.Value.raw())
-	case ir.Number:
-		step.Value = NewMatrix(l.dtype, 1, 1)
-		step.Value.Fill(n.Value)
 	case ir.Call:
 		step.Op, step.Settings = n.Routine.Name, n.Routine.Settings
 	}

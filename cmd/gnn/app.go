@@ -36,6 +36,7 @@ func (s *session) app() *cli.App {
 			s.forecast(),
 			s.gradcheck(),
 			s.reportCommand(),
+			s.export(),
 			s.completion(),
 			s.complete(),
 		},

@@ -96,7 +96,7 @@ func TestPrintedFlagsMakeTheSameModel(t *testing.T) {
 
 func TestModelGetsAFreeName(t *testing.T) {
 	inSamples(t)
-	for _, want := range []string{"iris.gnn", "iris-2.gnn"} {
+	for _, want := range []string{"iris.gnn", "iris_2.gnn"} {
 		if !strings.Contains(succeed(t, "train lvq iris.csv"), "as "+want) || !exists(want) {
 			t.Errorf("the model is not %s", want)
 		}

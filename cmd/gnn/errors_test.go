@@ -45,6 +45,8 @@ func TestFailuresAreOneLineAndSaveNothing(t *testing.T) {
 		{"predict lvq.model hdi.csv", 1, "Sepal.Length"},
 		{"predict lvq.model iris.csv -o lvq.model", 1, "is an input"},
 		{"predict iris.csv lvq.model", 1, "not a gnn model"},
+		{"export lvq.model", 2, "--to"},
+		{"export lvq.model -o my-net.m", 2, "my_net.m"},
 		{"eval short.model iris.csv", 1, "damaged"},
 	} {
 		got := call(t, "", c.line)

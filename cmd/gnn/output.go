@@ -52,15 +52,21 @@ func resolved(path string) string {
 	return filepath.Join(cmp.Or(folder, filepath.Dir(path)), filepath.Base(path))
 }
 
-// freeName returns a name in the working folder, made from the data's, that no file has.
-func freeName(dataPath, extension string) string {
-	base := strings.TrimSuffix(filepath.Base(dataPath), ".gz")
+// stem returns a file's name without its folder and its extension.
+func stem(path string) string {
+	base := strings.TrimSuffix(filepath.Base(path), ".gz")
 	if base = strings.TrimSuffix(base, filepath.Ext(base)); base == "" || base == "-" {
-		base = "model"
+		return "model"
 	}
-	name := base + extension
+	return base
+}
+
+// freeName returns a name in the working folder, made from another file's, that no file has.
+// A number follows an underscore, because MATLAB allows no hyphen in a function's name.
+func freeName(path, extension string) string {
+	name := stem(path) + extension
 	for n := 2; exists(name); n++ {
-		name = fmt.Sprintf("%s-%d%s", base, n, extension)
+		name = fmt.Sprintf("%s_%d%s", stem(path), n, extension)
 	}
 	return name
 }

@@ -33,7 +33,7 @@ type Rule struct {
 	Before func(step int)
 
 	params  []binding
-	feeds   []binding
+	feeds   []*graph.Feeder
 	loss    graph.Matrix
 	share   graph.Matrix
 	order   []int
@@ -67,7 +67,7 @@ func NewRule(runtime graph.Runtime, step Step, shuffle *rand.Rand) (*Rule, error
 		if feed.Rows.Rows != len(r.order) || feed.Rows.Cols != batch.Cols {
 			return nil, errors.New("the rows do not fit the network's inputs and targets")
 		}
-		r.feeds, r.batch = append(r.feeds, binding{batch, feed.Rows}), batch.Rows
+		r.feeds, r.batch = append(r.feeds, runtime.Feeder(batch, feed.Rows)), batch.Rows
 	}
 	for _, p := range step.Params {
 		r.params = append(r.params, binding{machine.Matrix(step.Builder.Param(p)), p.Matrix()})
@@ -88,7 +88,7 @@ func (r *Rule) Epoch(ctx context.Context) (float64, error) {
 	for start := 0; start < len(r.order); start += r.batch {
 		rows := r.order[start:min(start+r.batch, len(r.order))]
 		if !whole || r.loaded == 0 {
-			r.load(rows)
+			r.load(r.order[start:], len(rows))
 		}
 		if r.Before != nil {
 			r.Before(r.steps)
@@ -104,15 +104,16 @@ func (r *Rule) Epoch(ctx context.Context) (float64, error) {
 	return total / float64(len(r.order)), nil
 }
 
-func (r *Rule) load(rows []int) {
-	for i := range r.feeds {
-		r.feeds[i].inside.Gather(r.feeds[i].outside, rows)
+// load gives the machine the first count rows of order.
+func (r *Rule) load(order []int, count int) {
+	for _, feed := range r.feeds {
+		feed.Load(order)
 	}
-	if len(rows) != r.loaded && r.share.Rows > 0 {
+	if count != r.loaded && r.share.Rows > 0 {
 		r.share.Fill(0)
-		r.share.Block(0, 0, len(rows), 1).Fill(1 / float64(len(rows)))
+		r.share.Block(0, 0, count, 1).Fill(1 / float64(count))
 	}
-	r.loaded = len(rows)
+	r.loaded = count
 }
 
 // Flush implements [Trainer].

@@ -4312,6 +4312,47 @@ walked174:
 	VZEROUPPER
 	RET
 
+// func avx2Float32Gather(args *byte)
+TEXT ·avx2Float32Gather(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ gatherArgs_out+0(AX), CX
+	MOVQ gatherArgs_list+0(AX), DX
+	MOVQ gatherArgs_coming+0(AX), BX
+	MOVQ gatherArgs_last+0(AX), SI
+	LEAQ 31(SI), DI
+	MOVQ gatherArgs_rows+0(AX), R8
+
+rows176:
+	MOVQ  (DX), R9
+	IMULQ gatherArgs_inRow+0(AX), R9
+	ADDQ  gatherArgs_in+0(AX), R9
+	MOVQ  (BX), R10
+	IMULQ gatherArgs_inRow+0(AX), R10
+	ADDQ  gatherArgs_in+0(AX), R10
+	XORQ  R11, R11
+
+walk178:
+	LEAQ       32(R11), R12
+	CMPQ       R12, DI
+	JGT        walked177
+	PREFETCHT0 (R10)(R11*1)
+	VMOVUPS    (R9)(R11*1), Y0
+	VMOVUPS    Y0, (CX)(R11*1)
+	MOVQ       R12, R11
+	JMP        walk178
+
+walked177:
+	PREFETCHT0 (R10)(SI*1)
+	VMOVUPS    (R9)(SI*1), Y0
+	VMOVUPS    Y0, (CX)(SI*1)
+	ADDQ       gatherArgs_outRow+0(AX), CX
+	ADDQ       $+8, DX
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        rows176
+	VZEROUPPER
+	RET
+
 // func avx2Float32Transpose(args *byte)
 TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
@@ -4323,12 +4364,12 @@ TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down176:
+down179:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across177:
+across180:
 	MOVQ        R10, R13
 	VMOVUPS     (R13), X0
 	VMOVUPS     16(R13), X4
@@ -4376,11 +4417,11 @@ across177:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*8), R11
 	DECQ        R12
-	JNZ         across177
+	JNZ         across180
 	LEAQ        (CX)(BX*8), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down176
+	JNZ         down179
 	VZEROUPPER
 	RET
 
@@ -4395,17 +4436,17 @@ TEXT ·avx2Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows178:
+rows181:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk180:
+walk183:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked179
+	JGT     walked182
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4415,19 +4456,19 @@ walk180:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VADDPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk180
+	JMP     walk183
 
-walked179:
-walk182:
+walked182:
+walk185:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked181
+	JGT     walked184
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk182
+	JMP     walk185
 
-walked181:
+walked184:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPS     Y1, Y4, Y1
 	VADDPS     Y2, Y0, Y0
@@ -4443,7 +4484,7 @@ walked181:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows178
+	JNZ        rows181
 	VZEROUPPER
 	RET
 
@@ -4458,17 +4499,17 @@ TEXT ·avx2Float32Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows183:
+rows186:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk185:
+walk188:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked184
+	JGT     walked187
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4478,19 +4519,19 @@ walk185:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMAXPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk185
+	JMP     walk188
 
-walked184:
-walk187:
+walked187:
+walk190:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked186
+	JGT     walked189
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk187
+	JMP     walk190
 
-walked186:
+walked189:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPS     Y1, Y4, Y1
 	VMAXPS     Y2, Y0, Y0
@@ -4506,7 +4547,7 @@ walked186:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows183
+	JNZ        rows186
 	VZEROUPPER
 	RET
 
@@ -4521,17 +4562,17 @@ TEXT ·avx2Float32Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows188:
+rows191:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk190:
+walk193:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked189
+	JGT     walked192
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4541,19 +4582,19 @@ walk190:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMINPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk190
+	JMP     walk193
 
-walked189:
-walk192:
+walked192:
+walk195:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked191
+	JGT     walked194
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk192
+	JMP     walk195
 
-walked191:
+walked194:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPS     Y1, Y4, Y1
 	VMINPS     Y2, Y0, Y0
@@ -4569,24 +4610,24 @@ walked191:
 	VCMPPS     $0x00, Y15, Y0, Y1
 	VMOVMSKPS  Y1, R8
 	TESTL      R8, R8
-	JNZ        found193
+	JNZ        found196
 
-search194:
+search197:
 	ADDQ      $+8, DI
 	VCMPPS    $0x00, -32(CX)(DI*4), Y0, Y1
 	VMOVMSKPS Y1, R8
 	TESTL     R8, R8
-	JZ        search194
+	JZ        search197
 	BSFL      R8, R8
 	LEAQ      -8(DI)(R8*1), DI
 
-found193:
+found196:
 	VCVTSI2SSQ DI, X0, X1
 	VUNPCKLPS  X0, X1, X1
 	VMOVUPS    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows188
+	JNZ        rows191
 	VZEROUPPER
 	RET

@@ -4374,6 +4374,47 @@ walked174:
 	VZEROUPPER
 	RET
 
+// func avx2Float64Gather(args *byte)
+TEXT ·avx2Float64Gather(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ gatherArgs_out+0(AX), CX
+	MOVQ gatherArgs_list+0(AX), DX
+	MOVQ gatherArgs_coming+0(AX), BX
+	MOVQ gatherArgs_last+0(AX), SI
+	LEAQ 31(SI), DI
+	MOVQ gatherArgs_rows+0(AX), R8
+
+rows176:
+	MOVQ  (DX), R9
+	IMULQ gatherArgs_inRow+0(AX), R9
+	ADDQ  gatherArgs_in+0(AX), R9
+	MOVQ  (BX), R10
+	IMULQ gatherArgs_inRow+0(AX), R10
+	ADDQ  gatherArgs_in+0(AX), R10
+	XORQ  R11, R11
+
+walk178:
+	LEAQ       32(R11), R12
+	CMPQ       R12, DI
+	JGT        walked177
+	PREFETCHT0 (R10)(R11*1)
+	VMOVUPD    (R9)(R11*1), Y0
+	VMOVUPD    Y0, (CX)(R11*1)
+	MOVQ       R12, R11
+	JMP        walk178
+
+walked177:
+	PREFETCHT0 (R10)(SI*1)
+	VMOVUPD    (R9)(SI*1), Y0
+	VMOVUPD    Y0, (CX)(SI*1)
+	ADDQ       gatherArgs_outRow+0(AX), CX
+	ADDQ       $+8, DX
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        rows176
+	VZEROUPPER
+	RET
+
 // func avx2Float64Transpose(args *byte)
 TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
@@ -4385,12 +4426,12 @@ TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down176:
+down179:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across177:
+across180:
 	MOVQ        R10, R13
 	VMOVUPD     (R13), X0
 	VMOVUPD     16(R13), X2
@@ -4412,11 +4453,11 @@ across177:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*4), R11
 	DECQ        R12
-	JNZ         across177
+	JNZ         across180
 	LEAQ        (CX)(BX*4), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down176
+	JNZ         down179
 	VZEROUPPER
 	RET
 
@@ -4431,17 +4472,17 @@ TEXT ·avx2Float64Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows178:
+rows181:
 	XORQ    DI, DI
 	VMOVUPD Y15, Y0
 	VMOVUPD Y15, Y1
 	VMOVUPD Y15, Y2
 	VMOVUPD Y15, Y3
 
-walk180:
+walk183:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked179
+	JGT     walked182
 	VMOVUPD (CX)(DI*1), Y4
 	VADDPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
@@ -4451,19 +4492,19 @@ walk180:
 	VMOVUPD 96(CX)(DI*1), Y4
 	VADDPD  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk180
+	JMP     walk183
 
-walked179:
-walk182:
+walked182:
+walk185:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked181
+	JGT     walked184
 	VMOVUPD (CX)(DI*1), Y4
 	VADDPD  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk182
+	JMP     walk185
 
-walked181:
+walked184:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPD     Y1, Y4, Y1
 	VADDPD     Y2, Y0, Y0
@@ -4477,7 +4518,7 @@ walked181:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows178
+	JNZ        rows181
 	VZEROUPPER
 	RET
 
@@ -4492,17 +4533,17 @@ TEXT ·avx2Float64Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows183:
+rows186:
 	XORQ    DI, DI
 	VMOVUPD Y15, Y0
 	VMOVUPD Y15, Y1
 	VMOVUPD Y15, Y2
 	VMOVUPD Y15, Y3
 
-walk185:
+walk188:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked184
+	JGT     walked187
 	VMOVUPD (CX)(DI*1), Y4
 	VMAXPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
@@ -4512,19 +4553,19 @@ walk185:
 	VMOVUPD 96(CX)(DI*1), Y4
 	VMAXPD  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk185
+	JMP     walk188
 
-walked184:
-walk187:
+walked187:
+walk190:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked186
+	JGT     walked189
 	VMOVUPD (CX)(DI*1), Y4
 	VMAXPD  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk187
+	JMP     walk190
 
-walked186:
+walked189:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPD     Y1, Y4, Y1
 	VMAXPD     Y2, Y0, Y0
@@ -4538,7 +4579,7 @@ walked186:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows183
+	JNZ        rows186
 	VZEROUPPER
 	RET
 
@@ -4553,17 +4594,17 @@ TEXT ·avx2Float64Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows188:
+rows191:
 	XORQ    DI, DI
 	VMOVUPD Y15, Y0
 	VMOVUPD Y15, Y1
 	VMOVUPD Y15, Y2
 	VMOVUPD Y15, Y3
 
-walk190:
+walk193:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked189
+	JGT     walked192
 	VMOVUPD (CX)(DI*1), Y4
 	VMINPD  Y0, Y4, Y0
 	VMOVUPD 32(CX)(DI*1), Y4
@@ -4573,19 +4614,19 @@ walk190:
 	VMOVUPD 96(CX)(DI*1), Y4
 	VMINPD  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk190
+	JMP     walk193
 
-walked189:
-walk192:
+walked192:
+walk195:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked191
+	JGT     walked194
 	VMOVUPD (CX)(DI*1), Y4
 	VMINPD  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk192
+	JMP     walk195
 
-walked191:
+walked194:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPD     Y1, Y4, Y1
 	VMINPD     Y2, Y0, Y0
@@ -4599,24 +4640,24 @@ walked191:
 	VCMPPD     $0x00, Y15, Y0, Y1
 	VMOVMSKPD  Y1, R8
 	TESTL      R8, R8
-	JNZ        found193
+	JNZ        found196
 
-search194:
+search197:
 	ADDQ      $+4, DI
 	VCMPPD    $0x00, -32(CX)(DI*8), Y0, Y1
 	VMOVMSKPD Y1, R8
 	TESTL     R8, R8
-	JZ        search194
+	JZ        search197
 	BSFL      R8, R8
 	LEAQ      -4(DI)(R8*1), DI
 
-found193:
+found196:
 	VCVTSI2SDQ DI, X0, X1
 	VUNPCKLPD  X0, X1, X1
 	VMOVUPD    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows188
+	JNZ        rows191
 	VZEROUPPER
 	RET

@@ -33,6 +33,7 @@ type routines struct {
 	handlers          func(*handlerTable) // nil for the twins, which switch on the opcode
 	pack, transpose   func(*copyArgs)
 	pull              func(*pullArgs)
+	gather            func(*gatherArgs)
 	dot               func(*dotArgs)
 	sum, max, nearest func(*reduceArgs)
 }

@@ -149,9 +149,10 @@ func (c *cover) bestTile(rows, vectors int) (best tile) {
 	return best
 }
 
-// cost estimates the half cycles of a call that does count tiles. A term takes at least the latency of one addition.
+// cost estimates the half cycles of a call that does count tiles. A term takes at least the latency
+// of one addition, and a little more.
 func (c *cover) cost(count, rows, vectors int) int {
-	const call, perTile, latency = 60, 24, 8
+	const call, perTile, latency = 60, 24, 10
 	if rows*vectors == 0 {
 		return 0
 	}

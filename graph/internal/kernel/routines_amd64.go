@@ -43,6 +43,7 @@ var avx2Float32 = routines{
 	pack:      avx2Float32Pack,
 	pull:      avx2Float32Pull,
 	dot:       avx2Float32Dot,
+	gather:    avx2Float32Gather,
 	transpose: avx2Float32Transpose,
 	sum:       avx2Float32Sum,
 	max:       avx2Float32Max,
@@ -90,6 +91,7 @@ var avx2Float64 = routines{
 	pack:      avx2Float64Pack,
 	pull:      avx2Float64Pull,
 	dot:       avx2Float64Dot,
+	gather:    avx2Float64Gather,
 	transpose: avx2Float64Transpose,
 	sum:       avx2Float64Sum,
 	max:       avx2Float64Max,
@@ -137,6 +139,7 @@ var avx512Float32 = routines{
 	pack:      avx512Float32Pack,
 	pull:      avx512Float32Pull,
 	dot:       avx2Float32Dot,
+	gather:    avx2Float32Gather,
 	transpose: avx2Float32Transpose,
 	sum:       avx2Float32Sum,
 	max:       avx2Float32Max,
@@ -184,6 +187,7 @@ var avx512Float64 = routines{
 	pack:      avx512Float64Pack,
 	pull:      avx512Float64Pull,
 	dot:       avx2Float64Dot,
+	gather:    avx2Float64Gather,
 	transpose: avx2Float64Transpose,
 	sum:       avx2Float64Sum,
 	max:       avx2Float64Max,
@@ -297,6 +301,9 @@ func avx2Float32Pull(args *pullArgs)
 
 //go:noescape
 func avx2Float32Dot(args *dotArgs)
+
+//go:noescape
+func avx2Float32Gather(args *gatherArgs)
 
 //go:noescape
 func avx2Float32Transpose(args *copyArgs)
@@ -417,6 +424,9 @@ func avx2Float64Pull(args *pullArgs)
 
 //go:noescape
 func avx2Float64Dot(args *dotArgs)
+
+//go:noescape
+func avx2Float64Gather(args *gatherArgs)
 
 //go:noescape
 func avx2Float64Transpose(args *copyArgs)

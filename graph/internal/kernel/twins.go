@@ -14,7 +14,7 @@ func twins() [2]*Set {
 func twinRoutines[T Float]() routines {
 	r := routines{
 		size: sizeOf[T](), vector: narrowBytes,
-		chain: chainTwin[T], pack: packTwin, transpose: transposeTwin[T], dot: dotTwin[T],
+		chain: chainTwin[T], pack: packTwin, gather: gatherTwin, transpose: transposeTwin[T], dot: dotTwin[T],
 		sum: sumTwin[T], max: maxTwin[T], nearest: nearestTwin[T], pull: pullTwin[T],
 	}
 	for inner, sums := range []func(*tileArgs, unsafe.Pointer, unsafe.Pointer) [4]T{products[T], squaredGaps[T], absoluteGaps[T]} {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 	"github.com/mmcloughlin/avo/x86"
 )
 
@@ -72,4 +73,27 @@ func (g *generator) transposeQuarters() int {
 		g.VUNPCKHPD(g.v(from+2), g.v(from), g.v(i+1))
 	}
 	return 0
+}
+
+// gather emits the kernel that copies listed rows, and meanwhile asks for others.
+func (g *generator) gather() {
+	g.kernel("Gather", "gatherArgs")
+	out, list, coming, last := g.load("out"), g.load("list"), g.load("coming"), g.load("last")
+	end := g.GP64()
+	g.LEAQ(at(last, g.width-1), end)
+	g.repeat("rows", func() {
+		from, later, offset := g.rowOf("in", at(list, 0)), g.rowOf("in", at(coming, 0)), g.GP64()
+		piece := func(offset reg.Register) {
+			g.PREFETCHT0(mem{Base: later, Index: offset, Scale: 1})
+			g.move(mem{Base: from, Index: offset, Scale: 1}, g.v(0))
+			g.move(g.v(0), mem{Base: out, Index: offset, Scale: 1})
+		}
+		g.XORQ(offset, offset)
+		g.walk(offset, g.width, end, func() { piece(offset) })
+		piece(last)
+		g.ADDQ(g.field("outRow"), out)
+		g.ADDQ(imm(8), list)
+		g.ADDQ(imm(8), coming)
+	})
+	g.leave()
 }

@@ -41,11 +41,12 @@ func (g *generator) routines() string {
 	// Shuffles bound the other kernels, which gain nothing from wider vectors.
 	if g.width == 32 {
 		g.dot()
+		g.gather()
 		g.transpose()
 		g.reductions()
 	}
 	narrow := fmt.Sprintf("avx2Float%d", 8*g.size)
-	for _, kernel := range []string{"Dot", "Transpose", "Sum", "Max", "Nearest"} {
+	for _, kernel := range []string{"Dot", "Gather", "Transpose", "Sum", "Max", "Nearest"} {
 		fields += fmt.Sprintf("%s: %s%s,\n", strings.ToLower(kernel), narrow, kernel)
 	}
 	return fields

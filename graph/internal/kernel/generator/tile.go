@@ -73,7 +73,7 @@ func (g *generator) tile(inner string, s shape) string {
 }
 
 // rowOf returns the address of a row of the matrix with the given name.
-func (g *generator) rowOf(matrix string, row reg.Register) reg.Register {
+func (g *generator) rowOf(matrix string, row op) reg.Register {
 	p := g.copyOf(row)
 	g.IMULQ(g.field(matrix+"Row"), p)
 	g.ADDQ(g.field(matrix), p)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/model"
-	"github.com/gnn/gnn/table"
 	"github.com/gnn/gnn/trainers"
 )
 
@@ -20,7 +19,7 @@ func usualRange(d *model.Data, base model.Method, wide bool) Axis {
 	rows := len(d.Rows)
 	switch base := base.(type) {
 	case *model.MLP:
-		return perceptrons(base, rows, d.Schema.Task == table.Classify, wide)
+		return perceptrons(base, rows, wide)
 	case *model.RBF:
 		return radialNetworks(base, rows, wide)
 	case *model.LVQ:
@@ -49,12 +48,12 @@ func linearModels(rows int) Axis {
 	return product(linear, priors(rows, 1))
 }
 
-func perceptrons(base *model.MLP, rows int, classes, wide bool) Axis {
+func perceptrons(base *model.MLP, rows int, wide bool) Axis {
 	defaults := Axis{&model.MLP{}}
 	if base.Preset != "" || base.Momentum != nil || base.Trainer != "" && base.Trainer != trainers.Adam {
 		return slices.Concat(defaults, classicPerceptrons(base, rows))
 	}
-	adam := &model.MLP{Trainer: trainers.Adam, RateSchedule: trainers.OneCycleRate, Decay: new(0.1)}
+	adam := &model.MLP{} // a rate or a dropout brings Adam, with the decay and the units that suit the table
 	dropout := Vary(func(m *model.MLP, share float64) { m.Dropout = &share }, 0, 0.2)
 	rates := Vary(func(m *model.MLP, rate float64) { m.Rate = rate }, 0.002, 0.01)
 	lbfgs := &model.MLP{Trainer: trainers.LBFGS}
@@ -69,10 +68,10 @@ func perceptrons(base *model.MLP, rows int, classes, wide bool) Axis {
 		return slices.Concat(defaults, product(adam, hidden(model.Sizes{64}, model.Sizes{64, 64}, model.Sizes{256, 128}), dropout, rates))
 	case wide:
 		return slices.Concat(defaults, product(adam, hidden(model.Sizes{128}, model.Sizes{128, 128}, model.Sizes{256, 256}), dropout))
-	case classes:
-		return slices.Concat(defaults, product(adam, dropout[1:]))
+	case rows < largeTable:
+		return slices.Concat(defaults, dropout[1:], hidden(model.Sizes{16}, model.Sizes{32, 32}, model.Sizes{256, 256}))
 	}
-	return slices.Concat(defaults, product(adam, hidden(model.Sizes{32, 32})))
+	return slices.Concat(defaults, dropout[1:], hidden(model.Sizes{64, 64}))
 }
 
 // classicPerceptrons have one small hidden layer, as the textbooks' trainers suit.

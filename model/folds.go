@@ -149,6 +149,7 @@ func (f *Fold) Release() { f.prepared.Clear() }
 func (t *Trial) Finish(ctx context.Context, d *Data, unseen *Unseen) (*Model, error) {
 	j, draft := t.job, t.Draft
 	j.warnings, j.Warn = slices.Clone(d.opened.warnings), d.opened.Warn
+	j.note("there was no time to train on all %d rows, so this is the network of one fold", len(d.Rows))
 	j.warnOfGiveaways()
 	m := &Model{
 		Method: draft.Method, Options: draft.Options, Preparation: draft.Preparation, Network: draft.Network,

@@ -53,8 +53,8 @@ type Training struct {
 // Train fits a network to the table. If the context ends during training, it returns the best model so far,
 // whose Training.Stop is [trainers.StopInterrupted], or the context's error when there is none yet.
 //
-// If the options leave validation open and the method holds out no rows, Train goes on to cross-validate the
-// network, where that is cheap or intervals need it. A Validation of 0, or a preset, spares that work.
+// If the options leave validation open, Train goes on to cross-validate the network where that is cheap or
+// intervals need it. A Validation of 0, or a preset, spares that work.
 func Train(ctx context.Context, t *table.Table, method Method, options Options) (*Model, error) {
 	method = CopyMethod(method)
 	j, err := newJob(t, method, options)
@@ -67,7 +67,7 @@ func Train(ctx context.Context, t *table.Table, method Method, options Options) 
 		return nil, err
 	}
 	var unseen *Unseen
-	if options.Validation == nil && j.worthCrossChecking(method) {
+	if options.Validation == nil && options.ValidationTable == nil && j.worthCrossChecking(method) {
 		start := time.Now()
 		unseen = j.crossCheck(ctx, method)
 		m.Options.Validation, m.Training.Analysis = nil, time.Since(start) // left open, so that Flags asks for the same

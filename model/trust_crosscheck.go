@@ -18,16 +18,20 @@ const (
 	checkFolds = 4
 	// With fewer rows, such as a truth table has, leaving some out says nothing about the rest.
 	leastCheckRows = 20
-	// So many errors place a 90% interval to within about 1%. A classifier with more rows is not cross-checked.
+	// So many errors place a 90% interval to within about 1%.
 	enoughCheckRows = 1000
 )
 
-// worthCrossChecking reports whether a trained method is to be cross-validated.
+// worthCrossChecking reports whether a trained method is to be cross-validated: a regression for its intervals,
+// unless it has validation rows enough, and a classifier only where that is cheap and there are none.
 func (j *job) worthCrossChecking(method Method) bool {
-	_, isMap := method.(*SOM)
-	rows := j.train.x.Rows
-	return !isMap && !anySet(method, "preset", "resume", "weights") && j.held.x.Rows == 0 &&
-		rows >= leastCheckRows && (j.schema.Task == table.Regress || rows < enoughCheckRows)
+	if _, isMap := method.(*SOM); isMap || anySet(method, "preset", "resume", "weights") || j.train.x.Rows < leastCheckRows {
+		return false
+	}
+	if j.schema.Task == table.Regress {
+		return j.held.x.Rows < enoughCheckRows
+	}
+	return j.held.x.Rows == 0 && j.train.x.Rows < enoughCheckRows
 }
 
 // crossCheck trains the settled method again on folds of the encoded rows, until enough have been left out.
@@ -59,10 +63,10 @@ func (j *job) crossCheck(ctx context.Context, settled Method) *Unseen {
 
 // leaveOut trains without some of the training rows, and answers them.
 func (j *job) leaveOut(ctx context.Context, settled Method, left func(row int) bool, threads int) (Unseen, error) {
-	trial := job{Options: j.Options, table: j.table, schema: j.schema, preparation: j.preparation, trial: true}
+	trial := job{Options: j.Options, table: j.table, schema: j.schema, preparation: j.preparation, held: j.held, trial: true}
 	trial.Threads, trial.Progress, trial.Warn = threads, nil, nil
 	trial.train = j.train.pick(slices.DeleteFunc(count(j.train.x.Rows), left))
-	held := j.train.pick(slices.DeleteFunc(count(j.train.x.Rows), func(row int) bool { return !left(row) }))
+	unseen := j.train.pick(slices.DeleteFunc(count(j.train.x.Rows), func(row int) bool { return !left(row) }))
 	method, err := NewMethod(settled.Name())
 	if err != nil {
 		return Unseen{}, err
@@ -72,8 +76,8 @@ func (j *job) leaveOut(ctx context.Context, settled Method, left func(row int) b
 	if err != nil || m.Training.Stop == trainers.StopInterrupted {
 		return Unseen{}, cmp.Or(err, context.Canceled)
 	}
-	answers, err := m.answer(held.x)
-	return Unseen{held.rows, answers}, err
+	answers, err := m.answer(unseen.x)
+	return Unseen{unseen.rows, answers}, err
 }
 
 func (e examples) pick(rows []int) examples {

@@ -44,7 +44,10 @@ func (s *searching) run(c *cli.Context, search func(context.Context, *table.Tabl
 		return err
 	}
 	m := result.Model
-	extra := map[string]any{"search": result, "search_seconds": result.Duration.Seconds(), "validation": m.Training.CrossValidation}
+	extra := map[string]any{"search": result, "search_seconds": result.Duration.Seconds()}
+	if s.options.ValidationTable == nil {
+		extra["validation"] = m.Training.CrossValidation // a share of the table would have had a say in the choice
+	}
 	page := func() (*report.Page, error) { return report.Training(m, t, s.options.ValidationTable) }
 	return cmp.Or(s.finish(ctx, m, extra, slices.Concat(present.Selection(result), present.Training(m))), s.writeReport(s.report, page))
 }

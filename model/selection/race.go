@@ -49,7 +49,7 @@ type candidate struct {
 	err        error // of the first fold that failed
 	failedFold int
 
-	first        *model.Trial // without its rows
+	first        *model.Trial // its fit on the first fold, kept while it may win
 	architecture string
 	weights      int
 	spent        time.Duration
@@ -234,7 +234,7 @@ func (r *race) dropStragglers() {
 			allowance = 1
 		}
 		if behind, noise := r.judge.excess(c.losses, leaders[c.family].losses); behind > allowance*noise {
-			c.dropped = true
+			c.dropped, c.first = true, nil
 		}
 	}
 }

@@ -58,6 +58,9 @@ func (r *race) refit(ctx context.Context, winner *candidate, unseen *model.Unsee
 			return m, err
 		}
 	}
+	if winner.first == nil { // it was dropped, and then its betters failed
+		return nil, ctx.Err()
+	}
 	return winner.first.Finish(ctx, r.data, unseen)
 }
 

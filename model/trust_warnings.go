@@ -21,13 +21,13 @@ func (j *job) warnOfScores(m *Model) {
 	if unseen != nil {
 		scores, where = *unseen, "on rows that it did not train on"
 	}
+	noise := 1 / math.Sqrt(float64(scores.Rows)) // two standard errors of an accuracy, and about one of R²
 	if own.ClassScores != nil {
 		if !scores.ClassScores.beatsBaseline(scores.Rows, unseen != nil, anySet(m.Method, "balance")) {
-			j.warn("the model does no better than the baseline, beyond chance: %s its accuracy is %.3f, and always answering the commonest class gives %.3f",
+			j.warn("the model does little or no better than the baseline: %s its accuracy is %.3f, and always answering the commonest class gives %.3f",
 				where, scores.Accuracy, scores.BaselineAccuracy)
 		}
-		// Two standard errors, of a share that is at worst a half.
-		if gap := own.Accuracy - scores.Accuracy; gap > max(0.15, 1/math.Sqrt(float64(scores.Rows))) {
+		if gap := own.Accuracy - scores.Accuracy; gap > 0.15+noise {
 			j.warn("the model overfits: its accuracy is %.3f on its training rows and %.3f on others; %s", own.Accuracy, scores.Accuracy, overfitAdvice)
 		}
 		return
@@ -36,10 +36,10 @@ func (j *job) warnOfScores(m *Model) {
 		return
 	}
 	if scores.NumberScores.skill() < 0.02 {
-		j.warn("the model does no better than the baseline, beyond chance: %s its RMSE is %.4g, and always answering the mean gives %.4g",
+		j.warn("the model does little or no better than the baseline: %s its RMSE is %.4g, and always answering the mean gives %.4g",
 			where, scores.RMSE, scores.BaselineRMSE)
 	}
-	if gap := own.NumberScores.skill() - scores.NumberScores.skill(); gap > max(0.25, 2/math.Sqrt(float64(scores.Rows))) {
+	if gap := own.NumberScores.skill() - scores.NumberScores.skill(); gap > 0.25+2.5*noise {
 		j.warn("the model overfits: its RMSE is %.4g on its training rows and %.4g on others; %s", own.RMSE, scores.RMSE, overfitAdvice)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,6 +50,11 @@ func (s *searching) tune(c *cli.Context, base model.Method) error {
 	axes, err := readLists(c, base)
 	if err != nil {
 		return err
+	}
+	if mlp, isMLP := base.(*model.MLP); isMLP && len(mlp.Hidden) > 1 {
+		layers, _ := mlp.Hidden.MarshalText() // never fails
+		s.tell(fmt.Sprintf("note: --hidden %s is one network of %d layers; to try each size, write %s",
+			layers, len(mlp.Hidden), strings.ReplaceAll(string(layers), ",", "/")))
 	}
 	return s.run(c, func(ctx context.Context, t *table.Table) (*selection.Result, error) {
 		return selection.Tune(ctx, t, base, s.options, s.search, axes...)

@@ -66,7 +66,7 @@ func trialCells(r *selection.Result, t selection.Trial) []string {
 }
 
 func metric(r *selection.Result, value float64) string {
-	if r.Metric == selection.MapError || math.Abs(value) > 100 {
+	if r.Metric == selection.MapError && value < 0.01 || math.Abs(value) > 100 {
 		return Number(value)
 	}
 	return Share(value)
@@ -77,7 +77,7 @@ func standing(r *selection.Result, t selection.Trial) string {
 	case t.Status == selection.Failed:
 		return "failed"
 	case len(t.FoldScores) == 0:
-		return "not tried"
+		return "out of time"
 	case t.Method == r.Trials[0].Method:
 		return "best"
 	case t.Status == selection.Dropped:
@@ -107,8 +107,8 @@ func conclusion(r *selection.Result, hidden int) (s Section) {
 	if r.Metric == selection.MapError {
 		s.Say("The map error is the quantization error, with a row counted twice if its two nearest units are not neighbours.")
 	}
-	s.Say("On new rows, expect the winner's %s to be about %s ± %s. This allows for the luck in being the best of %d.",
-		metricNames[r.Metric], metric(r, r.Score), metric(r, r.Spread), len(r.Trials))
+	s.Say("On new rows, expect the winner's %s to be about %s ± %s, which allows for any luck in its winning.",
+		metricNames[r.Metric], metric(r, r.Score), metric(r, r.Spread))
 	var level []string
 	for _, t := range r.Methods {
 		if t.WithinNoise && t.Method != nil && t.Method != r.Trials[0].Method {
@@ -120,7 +120,7 @@ func conclusion(r *selection.Result, hidden int) (s Section) {
 		s.Say("No skill: that is not clearly better than the baseline's %s.", metric(r, r.Baseline.Score))
 	case level != nil:
 		s.Say("The lead of %s over %s is within the noise: other rows could change the order.", r.Trials[0].Name, strings.Join(level, ", "))
-	case r.Methods != nil:
+	case r.Methods != nil && !r.CutShort:
 		s.Say("The lead of %s is beyond the noise.", r.Trials[0].Name)
 	}
 	return s

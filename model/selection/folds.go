@@ -119,6 +119,9 @@ func (s Search) dealInOrder(d *model.Data, folds int) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
+		if column.Kind == table.Text {
+			return nil, fmt.Errorf("--time needs dates or numbers, and the column %q holds text: sort the table and use --ordered", column.Name)
+		}
 		if err := cmp.Or(d.Table.Check(column), refuseBlanks(d, column, "time")); err != nil {
 			return nil, err
 		}

@@ -80,20 +80,21 @@ func (j *judge) losses(rows []int, a *model.Answers) []float64 {
 	return losses
 }
 
-// trivial answers a fold with the commonest class of its training rows, or their mean.
-func (j *judge) trivial(fold *model.Fold) *model.Answers {
+// trivial gives so many answers of the commonest class of the rows, or of their mean. Taking that fold by fold
+// would flatter the networks, since whatever a small fold holds is rarer among its training rows.
+func (j *judge) trivial(rows []int, answers int) *model.Answers {
 	if j.metric == Accuracy {
 		counts := make([]int, slices.Max(j.classes)+1)
-		for _, row := range fold.Train {
+		for _, row := range rows {
 			counts[j.classes[row]]++
 		}
-		return &model.Answers{Classes: slices.Repeat([]int{slices.Index(counts, slices.Max(counts))}, len(fold.Held))}
+		return &model.Answers{Classes: slices.Repeat([]int{slices.Index(counts, slices.Max(counts))}, answers)}
 	}
 	var means []float64
 	for _, target := range j.targets {
-		means = append(means, stat.Mean(at(target, fold.Train), nil))
+		means = append(means, stat.Mean(at(target, rows), nil))
 	}
-	return &model.Answers{Values: slices.Repeat(means, len(fold.Held))}
+	return &model.Answers{Values: slices.Repeat(means, answers)}
 }
 
 func (j *judge) score(loss float64) float64 {

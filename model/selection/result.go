@@ -77,10 +77,7 @@ func (r *race) assess(result *Result, winner *candidate) *model.Unseen {
 	if r.judge.metric == MapError {
 		return unseen
 	}
-	trivial := &candidate{family: Trivial, folds: winner.folds}
-	for _, fold := range r.folds[:winner.folds] {
-		trivial.losses = append(trivial.losses, r.judge.losses(fold.Held, r.judge.trivial(fold))...)
-	}
+	trivial := &candidate{family: Trivial, folds: winner.folds, losses: r.judge.losses(unseen.Rows, r.judge.trivial(r.data.Rows, len(losses)))}
 	gain, noise := r.judge.excess(trivial.losses, losses)
 	result.Baseline, result.Skill = new(r.describe(trivial, winner)), gain > skillErrors*noise
 	return unseen

@@ -137,9 +137,9 @@ func Compare(ctx context.Context, t *table.Table, options model.Options, search 
 		return nil, err
 	}
 	r.enter(Linear, linearModels(len(r.data.Rows)))
-	bases := []model.Method{&model.RBF{}, &model.MLP{}}
-	if r.data.Schema.Task == table.Classify {
-		bases = append(bases, &model.LVQ{})
+	bases := []model.Method{&model.LVQ{}, &model.MLP{}, &model.RBF{}} // the quickest first, in case time runs out
+	if r.data.Schema.Task != table.Classify {
+		bases = bases[1:]
 	}
 	for _, base := range bases {
 		methods, err := suggest(r.data, base, false)

@@ -105,7 +105,7 @@ func radialNetworks(base *model.RBF, rows int, wide bool) Axis {
 }
 
 func quantizers(rows int, wide bool) Axis {
-	rules := Vary(func(l *model.LVQ, rule string) { l.Trainer = rule }, "glvq", "gmlvq", "lvq3")
+	rules := Vary(func(l *model.LVQ, rule string) { l.Trainer = rule }, "gmlvq", "glvq", "lvq3")
 	prototypes := Vary(func(l *model.LVQ, count int) { l.Prototypes = count }, geometric(max(2, int(math.Sqrt(float64(rows))/4)), 4, 4, min(rows/2, 4000))...)
 	switch {
 	case wide:

@@ -87,8 +87,8 @@ func (r *race) assess(result *Result, winner *candidate) *model.Unseen {
 const parts = 10
 
 // crossSelect answers each held-out row by the candidate that does best on other rows, among all that tried its fold.
-// No row thus has a say in who answers it, not even through the dropping of candidates. It is nested
-// cross-validation, with the fits that have been made already.
+// No row's score thus has a say in who answers it, not even through the dropping of candidates. It stands in for
+// nested cross-validation, with the fits that have been made already.
 func (r *race) crossSelect(folds int) *model.Unseen {
 	unseen := &model.Unseen{}
 	for f, fold := range r.folds[:folds] {

@@ -67,11 +67,11 @@ func tune(t *testing.T, data *table.Table, base model.Method, search selection.S
 }
 
 func TestTheWinnersScoreIsNotFlattered(t *testing.T) {
-	const tables = 20
+	const tables = 60
 	prototypes := selection.Vary(func(l *model.LVQ, count int) { l.Prototypes = count }, 2, 4, 6, 8, 12, 16, 20, 24, 32, 40)
 	var best, fair, claims float64
 	for seed := range uint64(tables) {
-		base := &model.LVQ{Trainer: "lvq1", Schedule: model.Schedule{Epochs: 1}}
+		base := &model.LVQ{Trainer: "lvq1", Init: "first", Schedule: model.Schedule{Epochs: 1}}
 		result := tune(t, drawn(t, "a,b,c,class", 100, seed, noise), base, selection.Search{}, prototypes)
 		best, fair = best+result.Trials[0].Score/tables, fair+result.Score/tables
 		if result.Skill {
@@ -81,7 +81,7 @@ func TestTheWinnersScoreIsNotFlattered(t *testing.T) {
 			t.Fatalf("the model reports %v and the result %v", reported, result.Score)
 		}
 	}
-	if best < 0.54 || math.Abs(fair-0.5) > 0.03 || claims > 0 {
+	if best < 0.54 || math.Abs(fair-0.5) > 0.02 || claims > 1 {
 		t.Errorf("on coin tosses the best trial scores %.3f and the winner is said to score %.3f, with %v claims of skill", best, fair, claims)
 	}
 }

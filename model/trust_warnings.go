@@ -23,7 +23,7 @@ func (j *job) warnOfScores(m *Model) {
 	}
 	noise := 1 / math.Sqrt(float64(scores.Rows)) // two standard errors of an accuracy, and about one of R²
 	if own.ClassScores != nil {
-		if !scores.ClassScores.beatsBaseline(scores.Rows, unseen != nil, anySet(m.Method, "balance")) {
+		if !scores.beatsBaseline(scores.Rows, unseen != nil, anySet(m.Method, "balance")) {
 			j.warn("the model does little or no better than the baseline: %s its accuracy is %.3f, and always answering the commonest class gives %.3f",
 				where, scores.Accuracy, scores.BaselineAccuracy)
 		}
@@ -35,11 +35,11 @@ func (j *job) warnOfScores(m *Model) {
 	if scores.NumberScores == nil || scores.BaselineRMSE == 0 {
 		return
 	}
-	if scores.NumberScores.skill() < 0.02 {
+	if scores.skill() < 0.02 {
 		j.warn("the model does little or no better than the baseline: %s its RMSE is %.4g, and always answering the mean gives %.4g",
 			where, scores.RMSE, scores.BaselineRMSE)
 	}
-	if gap := own.NumberScores.skill() - scores.NumberScores.skill(); gap > 0.25+2.5*noise {
+	if gap := own.skill() - scores.skill(); gap > 0.25+2.5*noise {
 		j.warn("the model overfits: its RMSE is %.4g on its training rows and %.4g on others; %s", own.RMSE, scores.RMSE, overfitAdvice)
 	}
 }

@@ -1,0 +1,108 @@
+package model_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gnn/gnn/internal/present"
+	"github.com/gnn/gnn/layers"
+	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/table"
+)
+
+// The files in testdata/v1 were saved in format version 1, each beside what it then predicted for rows.csv.
+// Every later gnn must open them and predict the same, so they are never made again.
+func versionOneFiles(t testing.TB) map[string][]byte {
+	paths, _ := filepath.Glob("testdata/v1/*.gnn")
+	if len(paths) < 4 {
+		t.Fatalf("found only %v", paths)
+	}
+	files := map[string][]byte{}
+	for _, path := range paths {
+		files[path] = readFile(t, path)
+	}
+	return files
+}
+
+func versionOneRows(t testing.TB) *table.Table {
+	rows, err := table.ReadFile("testdata/v1/rows.csv", table.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+func readFile(t testing.TB, path string) []byte {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestVersionOneFilesPredictTheSame(t *testing.T) {
+	for path := range versionOneFiles(t) {
+		m, err := model.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want []model.Prediction
+		if err := json.Unmarshal(readFile(t, strings.TrimSuffix(path, ".gnn")+".json"), &want); err != nil {
+			t.Fatal(err)
+		}
+		tolerance := map[string]float64{"float32": 1e-4, "float64": 1e-10}[m.Options.Dtype]
+		t.Run(path, func(t *testing.T) { expectSame(t, predictAll(t, m, versionOneRows(t)), want, tolerance) })
+	}
+}
+
+func TestDamagedFilesAreCalledDamaged(t *testing.T) {
+	file := readFile(t, "testdata/v1/lvq.gnn")
+	for at := range file {
+		flipped := slices.Clone(file)
+		flipped[at] ^= 1 << (at % 8)
+		for _, damaged := range [][]byte{flipped, slices.Clone(file[:at])} {
+			if _, err := model.Read(bytes.NewReader(damaged), "model"); err == nil || !strings.Contains(err.Error(), "damaged") {
+				t.Fatalf("damage at byte %d gave %v", at, err)
+			}
+		}
+	}
+}
+
+func TestNewerFileIsCalledNewer(t *testing.T) {
+	file := bytes.Replace(readFile(t, "testdata/v1/lvq.gnn"), []byte(`"format_version":"1"`), []byte(`"format_version":"9"`), 1)
+	layers.Seal(file)
+	if _, err := model.Read(bytes.NewReader(file), "model"); err == nil || !strings.Contains(err.Error(), "newer") || errors.Is(err, layers.ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzRead mends the header's length and the checksum, as a forger would, so that the changes reach the decoder.
+func FuzzRead(f *testing.F) {
+	for _, file := range versionOneFiles(f) {
+		end := 8 + binary.LittleEndian.Uint64(file)
+		f.Add(file[8:end], file[end:])
+	}
+	data := versionOneRows(f)
+	f.Fuzz(func(t *testing.T, header, weights []byte) {
+		file := slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, weights)
+		layers.Seal(file)
+		m, err := model.Read(bytes.NewReader(file), "model")
+		if err != nil {
+			return
+		}
+		present.Inspection(m)
+		m.Findings()
+		m.Weights()
+		_, _ = m.Evaluate(data)
+		if predictions, err := m.Predict(data); err == nil && len(predictions) != data.Rows() {
+			t.Errorf("%d predictions for %d rows", len(predictions), data.Rows())
+		}
+	})
+}

@@ -230,7 +230,7 @@ const rowsForFolds = 20
 func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwork) error {
 	const folds = 4
 	rows := j.train.x.Rows
-	search := trainers.DecaySearch{Folds: make([]int, rows), Epochs: m.Epochs, Runtime: j.Runtime()}
+	search := trainers.DecaySearch{Folds: Deal(rows, folds, j.train.labels, j.Random("folds")), Epochs: m.Epochs, Runtime: j.Runtime()}
 	for _, strength := range []float64{30, 10, 3, 1, 0.3, 0.1, 0.03, 0.003} {
 		if m.Loss != trainers.HalfSSE {
 			strength /= float64(rows)
@@ -240,13 +240,8 @@ func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwor
 	if m.Decay = &search.Decays[len(search.Decays)-1]; rows < rowsForFolds {
 		return nil
 	}
-	order := j.Random("folds").Perm(rows)
-	if labels := j.train.labels; labels != nil {
-		slices.SortStableFunc(order, func(a, b int) int { return labels[a] - labels[b] })
+	if j.train.labels != nil {
 		search.Epochs = min(m.Epochs, 40) // Classes settle sooner than curves do.
-	}
-	for i, row := range order {
-		search.Folds[row] = i % folds
 	}
 	decay, err := search.Best(ctx, m.objective(j, network, j.train))
 	m.Decay = &decay

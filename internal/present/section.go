@@ -44,7 +44,9 @@ func Numbers(values ...float64) []string {
 }
 
 // Share spells a value between 0 and 1.
-func Share(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
+func Share(value float64) string {
+	return strings.Replace(strconv.FormatFloat(value, 'f', 3, 64), "-0.000", "0.000", 1)
+}
 
 // Percent spells a value between 0 and 1 in hundredths. It is 100% only if the value is 1.
 func Percent(value float64) string {

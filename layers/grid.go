@@ -11,7 +11,7 @@ import (
 // The limits of a grid's size.
 const (
 	MaxGridSide  = 4096
-	MaxGridUnits = 1 << 20
+	MaxGridUnits = 1 << 18
 )
 
 // Grid is the arrangement of a map's units, which are numbered row by row from 0.

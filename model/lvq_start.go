@@ -55,7 +55,7 @@ func (l *LVQ) settleCount(j *job, classes int) {
 	case l.Prototypes == 0 && l.Init == "first":
 		l.Prototypes = classes
 	case l.Prototypes == 0:
-		l.Prototypes = max(classes, min(int(math.Sqrt(float64(rows*classes))), rows/4, 2000))
+		l.Prototypes = max(min(2*classes, rows), min(int(math.Sqrt(float64(rows*classes))), rows/4, 2000))
 		j.note("%d prototypes suit %d rows of %d classes; --prototypes sets another number", l.Prototypes, rows, classes)
 	case l.Prototypes < classes:
 		j.warn("each of the %d classes needs a prototype, so there are %d and not %d", classes, classes, l.Prototypes)

@@ -48,14 +48,18 @@ type MapCluster struct {
 type ClusterInput struct {
 	Mean     float64 `json:"mean"`     // in the user's units; of a category, its share of the rows
 	Contrast float64 `json:"contrast"` // how far that lies above the mean of all rows, in standard deviations
+	Category bool    `json:"category,omitempty"`
 }
 
 // Marks returns the inputs that set the cluster apart, the most telling first: up to three,
 // each at least half a standard deviation from the mean of all rows.
 func (c MapCluster) Marks() []int {
 	size := func(input int) float64 {
-		contrast := cmp.Or(c.Inputs[input], &ClusterInput{}).Contrast
-		return max(contrast, -contrast)
+		in := cmp.Or(c.Inputs[input], &ClusterInput{})
+		if in.Category {
+			return in.Contrast // that one category is rare only repeats that another is common
+		}
+		return max(in.Contrast, -in.Contrast)
 	}
 	marks := slices.DeleteFunc(count(len(c.Inputs)), func(input int) bool { return size(input) < 0.5 })
 	slices.SortStableFunc(marks, func(a, b int) int { return cmp.Compare(size(b), size(a)) })

@@ -137,6 +137,10 @@ func (n *SOMNetwork) describe(j *job, groups []int) {
 	for input := range width {
 		means[input], deviations[input] = pooled(all, input)
 	}
+	var category []bool
+	for _, input := range j.preparation.Inputs {
+		category = append(category, slices.Repeat([]bool{input.Categories != nil}, input.Width())...)
+	}
 	for k, m := range all {
 		decoded := make([]float64, width)
 		j.preparation.DecodeRow(m.means, decoded)
@@ -145,7 +149,7 @@ func (n *SOMNetwork) describe(j *job, groups []int) {
 			if m.counts[input] == 0 {
 				continue
 			}
-			described := &ClusterInput{Mean: decoded[input]}
+			described := &ClusterInput{Mean: decoded[input], Category: category[input]}
 			// Rounding gives a constant column a deviation that is tiny but not 0.
 			if deviations[input] > 1e-12*math.Abs(mean) {
 				described.Contrast = (mean - means[input]) / deviations[input]

@@ -57,7 +57,7 @@ func (l LVQ) Trainer(runtime graph.Runtime, x graph.Matrix, labels []int, shuffl
 // blockRows returns how many rows a step takes, which changes only its speed. Several repay their upkeep when
 // the prototypes are many, and the distances are of the kind that [graph.Builder.LVQ] can mend.
 func (l LVQ) blockRows(x graph.Matrix) int {
-	const tileRows, manyUnits = 6, 64
+	const tileRows, manyUnits = 6, 16
 	if x.Rows <= tileRows || l.Layer.Units() < manyUnits || !l.Layer.Euclidean() || l.Layer.SkipBlanks || l.Layer.Projection != nil {
 		return 1
 	}

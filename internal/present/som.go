@@ -75,7 +75,11 @@ func marks(c model.MapCluster, names []string) string {
 	var phrases []string
 	for _, i := range c.Marks() {
 		contrast := c.Inputs[i].Contrast
-		phrases = append(phrases, fmt.Sprintf("%s %s (%+.1f)", verdict(contrast, []float64{0}, "low", "high"), names[i], contrast))
+		word := verdict(contrast, []float64{0}, "low", "high")
+		if c.Inputs[i].Category {
+			word = "often"
+		}
+		phrases = append(phrases, fmt.Sprintf("%s %s (%+.1f)", word, names[i], contrast))
 	}
 	if phrases == nil {
 		return "near the mean in every input"

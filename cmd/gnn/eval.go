@@ -70,7 +70,7 @@ func (e *evaluation) run(c *cli.Context) error {
 		Importance []model.Importance `json:"importance,omitempty"`
 		Warnings   []string           `json:"warnings"`
 	}{scores, importance, orEmpty(warnings)}, sections...)
-	return cmp.Or(err, e.writeReport(e.report, func() (*report.Page, error) { return report.Model(m, t) }))
+	return cmp.Or(err, e.writeReport(e.report, func() (*report.Page, error) { return report.Model(m, t, importance...) }))
 }
 
 // importance is nil where it is not wanted, does not apply or would take too long.

@@ -48,6 +48,6 @@ func (s *searching) run(c *cli.Context, search func(context.Context, *table.Tabl
 	if s.options.ValidationTable == nil {
 		extra["validation"] = m.Training.CrossValidation // a share of the table would have had a say in the choice
 	}
-	page := func() (*report.Page, error) { return report.Training(m, t, s.options.ValidationTable) }
+	page := func() (*report.Page, error) { return report.Ranking(result, t, s.options.ValidationTable) }
 	return cmp.Or(s.finish(ctx, m, extra, slices.Concat(present.Selection(result), present.Training(m))), s.writeReport(s.report, page))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/model/forecast"
+	"github.com/gnn/gnn/model/selection"
 )
 
 // The headlines in this file give a result in one sentence, with which a report opens.
@@ -64,6 +65,25 @@ func ForecastHeadline(r *forecast.Result) string {
 	sentence := fmt.Sprintf("The forecast of %s for %s is %s, likely between %s and %s", r.Target, when, spell(last.Value), spell(last.Lower), spell(last.Upper))
 	if !r.Skill {
 		return fmt.Sprintf("%s; it is the %s, which nothing clearly beat.", sentence, r.Used)
+	}
+	return sentence + "."
+}
+
+// SelectionHeadline names the winner of a search, and what to expect of it.
+func SelectionHeadline(r *selection.Result) string {
+	if r.HeldRows == 0 {
+		return "No trial had time to finish, so there is no ranking."
+	}
+	winner := Kind(r.Model)
+	if r.Trials[0].Name == selection.Linear {
+		winner = "linear model"
+	} else if r.Methods == nil {
+		winner += " (" + r.Model.Network.Architecture() + ")"
+	}
+	sentence := fmt.Sprintf("The best of %s is the %s, whose %s on new rows should be about %s ± %s",
+		Count(len(r.Trials), "candidate"), winner, MetricName(r.Metric), Score(r, r.Score), Score(r, r.Spread))
+	if r.Baseline != nil && !r.Skill {
+		sentence += ", which is not clearly better than the baseline"
 	}
 	return sentence + "."
 }

@@ -16,6 +16,9 @@ const trialsShown = 15
 
 var metricNames = map[selection.Metric]string{selection.Accuracy: "accuracy", selection.R2: "R²", selection.MapError: "map error"}
 
+// MetricName words a metric.
+func MetricName(metric selection.Metric) string { return metricNames[metric] }
+
 // Selection ranks the trials of a search, or the methods of a comparison, and says what the ranking shows.
 func Selection(r *selection.Result) []Section {
 	ranking := Section{Header: []string{"", metricNames[r.Metric], "spread"}}
@@ -45,7 +48,7 @@ func Selection(r *selection.Result) []Section {
 }
 
 func trialCells(r *selection.Result, t selection.Trial) []string {
-	cells := []string{metric(r, t.Score), "± " + metric(r, t.Spread)}
+	cells := []string{Score(r, t.Score), "± " + Score(r, t.Spread)}
 	if t.MapScores != nil {
 		cells = append(cells, Number(t.QuantizationError), Share(t.TopographicError))
 	} else if r.Metric == selection.MapError {
@@ -65,7 +68,8 @@ func trialCells(r *selection.Result, t selection.Trial) []string {
 	return append(cells, standing(r, t), flags)
 }
 
-func metric(r *selection.Result, value float64) string {
+// Score spells a score of a search.
+func Score(r *selection.Result, value float64) string {
 	if r.Metric == selection.MapError && value < 0.01 || math.Abs(value) > 100 {
 		return Number(value)
 	}
@@ -108,7 +112,7 @@ func conclusion(r *selection.Result, hidden int) (s Section) {
 		s.Say("The map error is the quantization error, with a row counted twice if its two nearest units are not neighbours.")
 	}
 	s.Say("On new rows, expect the winner's %s to be about %s ± %s, which allows for any luck in its winning.",
-		metricNames[r.Metric], metric(r, r.Score), metric(r, r.Spread))
+		metricNames[r.Metric], Score(r, r.Score), Score(r, r.Spread))
 	var level []string
 	for _, t := range r.Methods {
 		if t.WithinNoise && t.Method != nil && t.Method != r.Trials[0].Method {
@@ -117,7 +121,7 @@ func conclusion(r *selection.Result, hidden int) (s Section) {
 	}
 	switch {
 	case r.Baseline != nil && !r.Skill:
-		s.Say("No skill: that is not clearly better than the baseline's %s.", metric(r, r.Baseline.Score))
+		s.Say("No skill: that is not clearly better than the baseline's %s.", Score(r, r.Baseline.Score))
 	case level != nil:
 		s.Say("The lead of %s over %s is within the noise: other rows could change the order.", r.Trials[0].Name, strings.Join(level, ", "))
 	case r.Methods != nil && !r.CutShort:

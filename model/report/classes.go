@@ -18,9 +18,8 @@ import (
 const mostClasses = 14 // in a confusion matrix
 
 func (s *subject) classFigures() ([]Figure, error) {
-	set := s.judged()
-	roc, err := s.rocFigure(set)
-	return slices.Concat([]Figure{confusionFigure(set)}, roc, []Figure{recallFigure(set)}), err
+	roc, err := s.rocFigure(s.judged())
+	return slices.Concat([]Figure{confusionFigure(s.verdict()), recallFigure(s.verdict())}, roc), err
 }
 
 // confusionFigure shows the classes with the most mistakes, and pools any others.

@@ -75,7 +75,7 @@ func raceFigures(autodiff, byHand []trainers.Status) []Figure {
 		return gap
 	})
 	return []Figure{
-		figure("losses", "The two loss curves", "Both start from the same weights, so one should hide the other.",
+		figure("losses", "The two loss curves", "Both start from the same weights, so they should coincide.",
 			chart.XY{X: epochAxis, Y: chart.Axis{Label: "loss", Log: true}, Series: []chart.Series{under, over}}).sized(wide),
 		figure("drift", "Drift", "How far apart the two losses are. Rounding alone parts them.",
 			chart.XY{X: epochAxis, Y: chart.Axis{Label: "|autodiff − delta rule|", Log: true}, Series: []chart.Series{drift}}),

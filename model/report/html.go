@@ -45,6 +45,7 @@ func (p *Page) Write(w io.Writer) error {
 type picture struct {
 	SVG              template.HTML // in which package chart has escaped the text
 	At, Tips, Values int
+	Name             string
 	Pull             [2]float64
 	Reach            float64
 }
@@ -76,7 +77,10 @@ func (s *sharedLists) pictures(f Figure) (pictures []picture) {
 	}
 	for _, size := range sizes {
 		svg, spots := chart.SVG(f.chart, widths[size])
-		pictures = append(pictures, picture{template.HTML(svg), s.add(spots.At), s.add(spots.Tips), s.add(spots.Values), spots.Pull, spots.Reach})
+		pictures = append(pictures, picture{
+			SVG: template.HTML(svg), At: s.add(spots.At), Tips: s.add(spots.Tips), Values: s.add(spots.Values),
+			Name: brief(spots.Name), Pull: spots.Pull, Reach: spots.Reach,
+		})
 	}
 	return pictures
 }

@@ -3,9 +3,11 @@ package report
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/report/internal/chart"
 	"github.com/gnn/gnn/table"
 )
 
@@ -18,15 +20,15 @@ func Training(m *model.Model, t, validation *table.Table) (*Page, error) {
 		held := &rows{name: "validation rows", table: cmp.Or(validation, t), chosen: record.HeldRows, scores: *record.Validation}
 		s.sets = append(s.sets, held)
 	}
-	page, err := s.page(t.Name, nil)
-	if err == nil {
-		page.Warnings = record.Warnings
+	if record.Train.MapScores == nil {
+		s.crossValidated = record.CrossValidation
 	}
-	return page, err
+	return s.page(t.Name, record.Warnings, Part{})
 }
 
 // Model reports on a model and on how it does on the rows of t, which need their targets unless the model is a map.
-func Model(m *model.Model, t *table.Table) (*Page, error) {
+// The page also shows the importance of the inputs, if that is given.
+func Model(m *model.Model, t *table.Table, importance ...model.Importance) (*Page, error) {
 	scores, err := m.Evaluate(t)
 	if err != nil {
 		return nil, err
@@ -36,23 +38,43 @@ func Model(m *model.Model, t *table.Table) (*Page, error) {
 		return nil, err
 	}
 	s := &subject{Model: m, sets: []*rows{{name: "rows", table: t, scores: scores}}}
-	page, err := s.page(t.Name, present.Scores(present.NamedScores{Name: present.Count(scores.Rows, "row"), Scores: scores}))
-	if err == nil {
-		page.Warnings = warnings
+	scored := Part{Title: titled("Scores", t.Name), Sections: present.Scores(present.NamedScores{Name: present.Count(scores.Rows, "row"), Scores: scores})}
+	if importance != nil {
+		scored.Figures = []Figure{importanceFigure(importance, present.Importance(importance, scores).Title)}
 	}
-	return page, err
+	return s.page(t.Name, warnings, scored)
+}
+
+func importanceFigure(inputs []model.Importance, title string) Figure {
+	bars := chart.Bars{Label: "fall in the score"}
+	for _, input := range inputs[:min(len(inputs), 15)] {
+		drop := present.Share(input.Drop)
+		bars.Bars = append(bars.Bars, chart.Bar{
+			Name: input.Input, Value: input.Drop, Text: drop, Colour: chart.Blue, Tip: tooltip(input.Input, "fall", drop+" ± "+present.Share(input.Spread)),
+		})
+	}
+	return figure("importance", title, strings.TrimSpace(cutNote(len(bars.Bars), len(inputs), "inputs, these %d matter most")), bars).sized(wide)
 }
 
 // subject is a model with the rows that its figures show.
 type subject struct {
 	*model.Model
-	sets []*rows // training and validation, or one table
+	sets           []*rows       // training and validation, or one table
+	crossValidated *model.Scores // or nil
 }
 
 // judged returns the rows that say most about new data.
 func (s *subject) judged() *rows { return s.sets[len(s.sets)-1] }
 
-func (s *subject) page(data string, scores []Section) (*Page, error) {
+// verdict returns the scores that say most about new data. If they come from cross-validation, they have no rows with them.
+func (s *subject) verdict() *rows {
+	if s.crossValidated != nil {
+		return &rows{name: "cross-validated rows", scores: *s.crossValidated}
+	}
+	return s.judged()
+}
+
+func (s *subject) page(data string, warnings []string, scored Part) (*Page, error) {
 	for _, set := range s.sets {
 		if err := set.sample(s.Model); err != nil {
 			return nil, err
@@ -63,15 +85,16 @@ func (s *subject) page(data string, scores []Section) (*Page, error) {
 		return nil, err
 	}
 	page := &Page{
-		Title:   titled(present.Kind(s.Model), data),
-		Summary: present.Headline(s.Model, s.judged().scores, s.judged().name),
+		Title:    titled(present.Kind(s.Model), data),
+		Summary:  present.Headline(s.Model, s.verdict().scores, s.verdict().name),
+		Warnings: warnings,
 	}
 	if trainedOn := s.Training.Data; trainedOn != "" {
 		page.Commands = []string{present.Command(append([]string{"gnn", "train", s.Method.Name(), trainedOn}, s.Flags()...)...)}
 	}
 	page.add(parts...)
 	page.add(
-		Part{Title: titled("Scores", data), Sections: scores},
+		scored,
 		Part{Title: "Training", Sections: present.Training(s.Model)},
 		Part{Title: "Preparation, settings and weights", Sections: present.Internals(s.Model), Folded: true},
 	)

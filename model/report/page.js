@@ -31,7 +31,7 @@ function point(event) {
   if (!spot) return;
   const lines = lists[picture.dataset.tips][spot.index].split("\n");
   const value = lists[picture.dataset.values]?.[spot.index];
-  if (value) lines.splice(1, 0, value);
+  if (value) lines.splice(1, 0, `${picture.dataset.name}: ${value}`);
   tip.replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("div"), { textContent })));
   const left = Math.max(8, Math.min(spot.x - tip.offsetWidth / 2, document.documentElement.clientWidth - tip.offsetWidth - 8));
   const above = spot.y - tip.offsetHeight - 14;

@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/model/report/internal/chart"
@@ -91,10 +90,10 @@ func (v *mapView) clusterMiddles() []int {
 func (v *mapView) neighbourDistances() Figure {
 	heights := v.UMatrix()
 	apart := func(a, b int) float64 { return floats.Distance(v.positions[a], v.positions[b], 2) }
-	scale := chart.Scale{Label: "distance between neighbours", Ramp: chart.Embers, Low: slices.Min(heights), High: slices.Max(heights)}
+	scale := chart.Scale{Label: "distance to neighbours", Ramp: chart.Embers, Low: slices.Min(heights), High: slices.Max(heights)}
 	m := v.base(func(unit int) (color.RGBA, string) { return scale.Colour(heights[unit]), "" })
 	m.Key, m.Groups = &scale, nil
-	m.Value = func(unit int) string { return "mean distance: " + present.Number(heights[unit]) }
+	m.Value = func(unit int) float64 { return heights[unit] }
 	if v.Grid.Units() <= chart.MostVectorUnits { // on a larger map the gaps would be too fine to see
 		for unit := range heights {
 			for _, neighbour := range v.Grid.Neighbours(unit) {
@@ -197,7 +196,7 @@ func (v *mapView) componentPlanes() Part {
 		scale := chart.Scale{Label: names[input], Ramp: chart.Viridis, Low: slices.Min(values), High: slices.Max(values)}
 		m := v.base(func(unit int) (color.RGBA, string) { return scale.Colour(values[unit]), "" })
 		m.Key, m.Border = &scale, chart.White
-		m.Value = func(unit int) string { return "= " + present.Number(values[unit]) }
+		m.Value = func(unit int) float64 { return values[unit] }
 		part.Figures = append(part.Figures, figure("plane-"+strconv.Itoa(input+1), names[input], "", m).sized(small))
 	}
 	return part

@@ -96,7 +96,7 @@ func roundStep(step float64) float64 {
 func (a Axis) ticks(values span, most float64) (ticks plot.ConstantTicks) {
 	least := (values.high - values.low) / max(most, 2)
 	step := roundStep(least)
-	if every := float64(a.Every); every > 1 && least > every/2 {
+	if every := float64(a.Every); every > 1 && least > every/4 {
 		step = every * roundStep(max(least/every, 1))
 	} else if a.Whole {
 		step = max(step, 1)

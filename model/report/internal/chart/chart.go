@@ -27,6 +27,7 @@ type Spots struct {
 	At     []int      // x and y of each, in tenths of a point from the top left
 	Tips   []string   // a heading, and further lines
 	Values []string   // one more line for each, or nil; apart from Tips, so that several figures can share those
+	Name   string     // of those values
 	Pull   [2]float64 // how much the distances across and down count
 	Reach  float64    // how far the pointer may be, in points
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/layers"
 )
 
@@ -14,12 +15,14 @@ type Map struct {
 	Grid layers.Grid
 	Cell func(unit int) Cell
 
-	Area   func(unit int) float64      // the share of a unit's patch that its colour covers
-	Gap    func(a, b int) color.RGBA   // shrinks the units, and colours the ground between two neighbours
-	Links  *color.RGBA                 // joins the neighbours by lines
-	Groups []int                       // a border runs between neighbours of different groups
-	Border color.RGBA                  // its colour
-	Value  func(unit int) (tip string) // one more line for the tooltip
+	Area   func(unit int) float64    // the share of a unit's patch that its colour covers
+	Gap    func(a, b int) color.RGBA // shrinks the units, and colours the ground between two neighbours
+	Links  *color.RGBA               // joins the neighbours by lines
+	Groups []int                     // a border runs between neighbours of different groups
+	Border color.RGBA                // its colour
+
+	// Value adds a line to the tooltip, under the label of the Key.
+	Value func(unit int) float64
 
 	// Landmarks says that few units have text, which may then spread beyond them.
 	Landmarks bool
@@ -178,7 +181,7 @@ func (m Map) annotate(c *canvas, p plane) {
 		}
 		c.writeWithin(room, size, ground, p.centre(unit), cell.Text)
 		if c.spot(p.centre(unit), cell.Tip); cell.Tip != "" && m.Value != nil {
-			c.spots.Values = append(c.spots.Values, m.Value(unit))
+			c.spots.Name, c.spots.Values = m.Key.Label, append(c.spots.Values, present.Number(m.Value(unit)))
 		}
 	}
 }

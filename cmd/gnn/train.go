@@ -54,7 +54,7 @@ func (s *session) train() *cli.Command {
 }
 
 func (f *fitting) train(c *cli.Context, method model.Method, history *historyFile) error {
-	others := []output{{"the model", cmp.Or(f.output.Path, freeName(c.Args().First(), ".gnn"))}, {"--report", f.report.Path}}
+	others := []output{{"the model", cmp.Or(f.output.Path, freeName(c.Args().First(), ".gnn"))}, {"--report", f.report.Path}, {"--figures", f.report.Folder}}
 	if err := (output{"--history", history.Path}).check(others, append(filesRead(method), c.Args().First(), f.validationPath)...); err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (s *subject) prototypesAmongRows(network *model.LVQNetwork) (Figure, error)
 	for i := range marks {
 		marks[i].Name, marks[i].Style = "", chart.Marks
 	}
-	for _, i := range set.dots() {
+	for _, i := range set.dots {
 		if class := set.classes[i]; class >= 0 {
 			x, y := view.place(graph.Row[float64](set.x, i), class)
 			dots[slot[class]].Add(x, y, tooltip(s.rowName(set, i), "actual", labels[class], "predicted", labels[set.answers[i].Class]))

@@ -62,7 +62,7 @@ func (t target) dots(place func(set *rows, i int, actual, predicted float64) (x,
 		if len(t.sets) > 1 {
 			series.Name = set.name
 		}
-		for _, i := range set.dots() {
+		for _, i := range set.dots {
 			actual, predicted := t.values(set, i)
 			if x, y := place(set, i, actual, predicted); !math.IsNaN(x + y) {
 				series.Add(x, y, tooltip(t.rowName(set, i), "actual", actual, "predicted", predicted, "residual", actual-predicted))

@@ -45,7 +45,7 @@ func (s *subject) project(set *rows, groups string, metric *graph.Param) (projec
 		}
 	}
 	var cells []float64
-	dots := set.dots()
+	dots := set.dots
 	for _, i := range dots {
 		cells = append(cells, stretch(graph.Row[float64](set.x, i))...)
 	}

@@ -187,6 +187,16 @@ func TestLargeJobsGiveSmallPages(t *testing.T) {
 	}
 }
 
+func TestSeveralTargetsShareThePage(t *testing.T) {
+	skipSlow(t)
+	options := model.Options{Columns: model.Columns{Target: []string{"x1", "x2", "x3", "y"}}, Validation: new(0.5)}
+	page := trainedPage(t, randomTable(5000, 4, 0), quickMLP(), options)
+	if html := htmlOf(t, page); len(html) > 2_500_000 || !strings.Contains(html, "Of 4 targets") {
+		t.Errorf("the page has %d bytes, and should say that it leaves a target out", len(html))
+	}
+	figureOf(t, page, "fitted-curve-3")
+}
+
 func TestDegenerateDataIsDrawn(t *testing.T) {
 	flat, nan := slices.Repeat([]float64{7}, 12), math.NaN()
 	ramp := []float64{1.5, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}

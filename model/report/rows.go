@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	mostDots    = 1200   // rows of one set that a figure draws
+	mostDots    = 1200   // rows of one set that a figure draws; several targets share them
 	mostSampled = 20_000 // rows of one set behind a ROC curve or a histogram
 	mostLetters = 60     // of a user's text in a tooltip
 )
@@ -29,6 +29,7 @@ type rows struct {
 	scores model.Scores
 
 	sampled []int // rows of the table
+	dots    []int // the places in sampled of those that are drawn one by one
 	x       graph.Matrix
 	answers []model.Prediction // without probabilities
 	classes []int              // the actual ones, if there are any
@@ -48,6 +49,7 @@ func (r *rows) sample(m *model.Model) (err error) {
 	for _, i := range sampleOf(len(r.chosen), min(mostSampled, max(mostCells/p.Width(), 100))) {
 		r.sampled = append(r.sampled, r.chosen[i])
 	}
+	r.dots = sampleOf(len(r.sampled), mostDots/min(max(len(p.Targets), 1), mostTargets))
 	x, err := p.Encode(r.table, r.sampled, tensor.Float64)
 	if err != nil {
 		return err
@@ -81,9 +83,6 @@ func sampleOf(n, most int) []int {
 	return all
 }
 
-// dots returns the places in the sample of the rows that are drawn one by one.
-func (r *rows) dots() []int { return sampleOf(len(r.sampled), mostDots) }
-
 // sampleNote is a sentence for a caption, if fewer than all the rows of the sets are shown.
 func sampleNote(shown func(*rows) int, sets ...*rows) string {
 	var part, whole int
@@ -96,7 +95,7 @@ func sampleNote(shown func(*rows) int, sets ...*rows) string {
 	return fmt.Sprintf(" From a random %s of the %s rows.", present.Grouped(part), present.Grouped(whole))
 }
 
-func dotted(r *rows) int  { return len(r.dots()) }
+func dotted(r *rows) int  { return len(r.dots) }
 func sampled(r *rows) int { return len(r.sampled) }
 
 // rowName names the i-th row of a set's sample.

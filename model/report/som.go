@@ -24,6 +24,7 @@ type mapView struct {
 	positions [][]float64 // of the units, encoded
 	hits      []int       // of the set's rows
 	tips      []string    // for each unit
+	tipped    int         // how many of those are not empty
 }
 
 func (s *subject) mapParts(network *model.SOMNetwork) ([]Part, error) {
@@ -35,7 +36,7 @@ func (s *subject) mapParts(network *model.SOMNetwork) ([]Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	lead := "On a screen, point at a unit or tap it to see its rows." + cutNote(mostTipped, len(v.hits), "units, the %d busiest show theirs")
+	lead := "On a screen, point at a unit or tap it to see its rows." + cutNote(v.tipped, len(v.hits), "units, the %d busiest show theirs")
 	return []Part{
 		{Title: "The map", Summary: lead, Figures: slices.Concat(v.clusters(), []Figure{v.neighbourDistances(), v.hitsFigure()}, v.labels(), v.profiles(), []Figure{positions})},
 		v.componentPlanes(),

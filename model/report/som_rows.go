@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	mostTipped   = 10_000  // units that have a tooltip
-	mostNamed    = 20      // rows in one tooltip
-	bytesOfNames = 500_000 // in all the tooltips of a map
+	mostTipped   = 10_000    // units that have a tooltip
+	mostNamed    = 20        // rows in one tooltip
+	bytesOfNames = 500_000   // in all the tooltips of a map, unless a single name takes more than its share
+	bytesOfTips  = 1_000_000 // beyond which the less busy units get none
 )
 
 // placeRows finds the unit of every row, and words each unit's tooltip.
@@ -30,8 +31,10 @@ func (v *mapView) placeRows() error {
 		return nil
 	})
 	tipped := largest(units, mostTipped, func(unit int) float64 { return float64(v.hits[unit]) })
-	for _, unit := range tipped {
+	for used := 0; v.tipped < len(tipped) && used < bytesOfTips; v.tipped++ {
+		unit := tipped[v.tipped]
 		v.tips[unit] = v.unitHeading(unit) + v.nameRows(members[unit], v.hits[unit], bytesOfNames/len(tipped))
+		used += len(v.tips[unit])
 	}
 	return err
 }
@@ -73,7 +76,7 @@ func (v *mapView) weightPositions() (Figure, error) {
 		return Figure{}, err
 	}
 	dots := chart.Series{Name: v.set.name, Style: chart.Dots, Colour: chart.Sky}
-	for _, i := range v.set.dots() {
+	for _, i := range v.set.dots {
 		if unit := v.set.answers[i].Unit; unit >= 0 {
 			x, y := view.place(graph.Row[float64](v.set.x, i), unit)
 			dots.Add(x, y, tooltip(v.rowName(v.set, i), "unit", unit+1))

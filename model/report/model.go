@@ -118,7 +118,6 @@ func (s *subject) networkParts() ([]Part, error) {
 	switch network := s.Network.(type) {
 	case *model.SOMNetwork:
 		parts, err := s.mapParts(network)
-		results.Figures = append(answers, s.lossCurves()...)
 		return append(parts, results), err
 	case *model.LVQNetwork:
 		prototypes, err := s.prototypeFigures(network)

@@ -34,9 +34,9 @@ function point(event) {
   if (value) lines.splice(1, 0, `${picture.dataset.name}: ${value}`);
   tip.replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("div"), { textContent })));
   const left = Math.max(8, Math.min(spot.x - tip.offsetWidth / 2, document.documentElement.clientWidth - tip.offsetWidth - 8));
-  const above = spot.y - tip.offsetHeight - 14;
+  const above = spot.y - tip.offsetHeight - 16;
   place(ring, spot.x, spot.y);
-  place(tip, left, above < 4 ? spot.y + 14 : above);
+  place(tip, left, above < 4 ? spot.y + 16 : above);
 }
 
 function place(element, x, y) {

@@ -40,7 +40,7 @@ func (s *subject) mapParts(network *model.SOMNetwork) ([]Part, error) {
 	return []Part{
 		{Title: "The map", Summary: lead, Figures: slices.Concat(v.clusters(), []Figure{v.neighbourDistances(), v.hitsFigure()}, v.labels(), v.profiles(), []Figure{positions})},
 		v.componentPlanes(),
-		{Title: "The grid", Figures: v.gridFigures()},
+		{Title: "The grid and its training", Figures: append(v.gridFigures(), s.lossCurves()...)},
 	}, nil
 }
 

@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +17,7 @@ import (
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/model"
+	"github.com/gnn/gnn/model/export"
 	"github.com/gnn/gnn/table"
 )
 
@@ -93,16 +97,89 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, header, weights []byte) {
 		file := slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, weights)
 		layers.Seal(file)
-		m, err := model.Read(bytes.NewReader(file), "model")
-		if err != nil {
-			return
-		}
-		present.Inspection(m)
-		m.Findings()
-		m.Weights()
-		_, _ = m.Evaluate(data)
-		if predictions, err := m.Predict(data); err == nil && len(predictions) != data.Rows() {
-			t.Errorf("%d predictions for %d rows", len(predictions), data.Rows())
-		}
+		useIfItOpens(t, file, data)
 	})
+}
+
+// useIfItOpens does with a model what the commands do. An error is a fine answer, and a panic is not.
+func useIfItOpens(t *testing.T, file []byte, data *table.Table) (opened bool) {
+	m, err := model.Read(bytes.NewReader(file), "model")
+	if err != nil {
+		return false
+	}
+	present.Inspection(m)
+	m.Findings()
+	m.Weights()
+	_, _ = m.Evaluate(data)
+	_, _ = m.Margins(0.5)
+	_ = export.Write(io.Discard, m, export.C, "net")
+	if predictions, err := m.Predict(data); err == nil && len(predictions) != data.Rows() {
+		t.Errorf("%d predictions for %d rows", len(predictions), data.Rows())
+	}
+	return true
+}
+
+// Changes to single bytes seldom leave valid JSON, so this changes whole values.
+func TestForgedDescriptionsNeverPanic(t *testing.T) {
+	if testing.Short() {
+		t.Skip("opens thousands of files")
+	}
+	data, refused := versionOneRows(t), 0
+	for path, original := range versionOneFiles(t) {
+		m, err := model.Load(path)
+		file, _ := layers.DecodeWeights(original)
+		var description any
+		if err := errors.Join(err, json.Unmarshal([]byte(file.Metadata["model"]), &description)); err != nil {
+			t.Fatal(err)
+		}
+		delete(file.Metadata, "checksum")
+		forgeEach(description, path, func(where string) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					t.Errorf("%s: %v", where, cause)
+				}
+			}()
+			text, _ := json.Marshal(description)
+			file.Metadata["model"] = string(text)
+			if forged, _ := layers.EncodeWeights(m.Network.Params(), file.Metadata); !useIfItOpens(t, forged, data) {
+				refused++
+			}
+		})
+	}
+	if refused == 0 {
+		t.Error("no forgery was refused")
+	}
+}
+
+// forgeEach calls try while each part of a JSON value in turn is replaced by a wrong one. Of a list it tries the first entry.
+func forgeEach(value any, where string, try func(where string)) {
+	replace := func(where string, part any, set func(any)) {
+		wrong := []any{nil}
+		switch part := part.(type) {
+		case float64:
+			wrong = []any{-2, 0, part + 1, 1e9}
+		case string:
+			wrong = []any{"", "other"}
+		case bool:
+			wrong = []any{!part}
+		case []any:
+			wrong = append(wrong, part[:len(part)/2], slices.Concat(part, part))
+		}
+		for _, w := range wrong {
+			set(w)
+			try(fmt.Sprintf("%s = %.20v", where, w))
+		}
+		set(part)
+		forgeEach(part, where, try)
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			replace(where+"."+key, value[key], func(v any) { value[key] = v })
+		}
+	case []any:
+		if len(value) > 0 {
+			replace(where+"[0]", value[0], func(v any) { value[0] = v })
+		}
+	}
 }

@@ -156,6 +156,13 @@ func (m Matrix) Gather(src Matrix, rows []int) {
 	}
 }
 
+// Select returns a copy of the listed rows.
+func (m Matrix) Select(rows []int) Matrix {
+	picked := NewMatrix(m.Dtype(), len(rows), m.Cols)
+	picked.Gather(m, rows)
+	return picked
+}
+
 // ReadRow copies row i into dst.
 func (m Matrix) ReadRow(i int, dst []float64) { ViewSlice(dst, 1, m.Cols).CopyRow(0, m, i) }
 

@@ -169,7 +169,7 @@ func typicalDeviation(x graph.Matrix) float64 {
 	for i := range rows {
 		rows[i] = i * x.Rows / len(rows)
 	}
-	squares := momentsByGroup(gatherRows(x, rows), make([]int, len(rows)), 1)[0].squares
+	squares := momentsByGroup(x.Select(rows), make([]int, len(rows)), 1)[0].squares
 	return cmp.Or(math.Sqrt(floats.Sum(squares)/float64(len(rows)*x.Cols)), 1)
 }
 

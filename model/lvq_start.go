@@ -96,7 +96,7 @@ func classCentres(ctx context.Context, j *job, owners []int, byClass [][]int) (*
 		end, _ := slices.BinarySearch(owners, owners[first]+1)
 		rows := byClass[owners[first]]
 		rows = pick(rows, random.Perm(len(rows))[:min(len(rows), max(leastRows, rowsPerCentre*(end-first)))])
-		found, err := trainers.KMeans{Clusters: end - first, Epochs: passes}.Fit(ctx, j.Runtime(), gatherRows(x, rows), random)
+		found, err := trainers.KMeans{Clusters: end - first, Epochs: passes}.Fit(ctx, j.Runtime(), x.Select(rows), random)
 		if err != nil {
 			return nil, err
 		}
@@ -126,8 +126,8 @@ func firstRows(j *job, owners []int, byClass [][]int) (*layers.Prototypes, examp
 		_, found := slices.BinarySearch(chosen, row)
 		return found
 	})
-	rest := examples{x: gatherRows(j.train.x, others), labels: pick(j.train.labels, others)}
-	return newPrototypes(gatherRows(j.train.x, chosen), pick(j.train.labels, chosen)), rest, nil
+	rest := examples{x: j.train.x.Select(others), labels: pick(j.train.labels, others)}
+	return newPrototypes(j.train.x.Select(chosen), pick(j.train.labels, chosen)), rest, nil
 }
 
 func (l *LVQ) readPrototypes(j *job, byClass [][]int) (*layers.Prototypes, error) {

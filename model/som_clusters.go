@@ -26,7 +26,7 @@ const (
 // findClusters groups the map's units, given each training row's winner.
 func (s *SOM) findClusters(ctx context.Context, j *job, n *SOMNetwork, winners []int) error {
 	rows := j.Random("judged").Perm(len(winners))[:min(len(winners), judgedRows)]
-	sample, sampleWinners := gatherRows(j.train.x, rows), pick(winners, rows)
+	sample, sampleWinners := j.train.x.Select(rows), pick(winners, rows)
 	distances, err := n.distancesAmong(j.Runtime(), sample, sampleWinners)
 	if err != nil {
 		return err
@@ -48,12 +48,6 @@ func (s *SOM) findClusters(ctx context.Context, j *job, n *SOMNetwork, winners [
 	}
 	n.Silhouette, s.Stability = new(silhouette(n.UnitClusters)), cmp.Or(s.Stability, new(stabilityRuns))
 	return s.measureStability(ctx, j, n, sample, pick(n.UnitClusters, sampleWinners))
-}
-
-func gatherRows(x graph.Matrix, rows []int) graph.Matrix {
-	picked := graph.NewMatrix(x.Dtype(), len(rows), x.Cols)
-	picked.Gather(x, rows)
-	return picked
 }
 
 // chooseClusters returns the number of clusters with the best silhouette, and says why.
@@ -116,7 +110,7 @@ func toUnitLength(point []float64) {
 
 // distancesAmong returns the distance between each two rows, by the map's metric. A blank takes its winner's value.
 func (n *SOMNetwork) distancesAmong(runtime graph.Runtime, x graph.Matrix, winners []int) ([][]float64, error) {
-	filled, weights := gatherRows(x, count(x.Rows)), n.Layer.Weights.Matrix()
+	filled, weights := x.Select(count(x.Rows)), n.Layer.Weights.Matrix()
 	for i, unit := range winners {
 		for input := range x.Cols {
 			if math.IsNaN(x.At(i, input)) {
@@ -151,7 +145,7 @@ func (s *SOM) measureStability(ctx context.Context, j *job, n *SOMNetwork, sampl
 	agreement, overlaps, random := 0.0, make([]float64, slices.Max(groups)+1), j.Random("stability")
 	for range runs {
 		part := random.Perm(sample.Rows)[:rows]
-		x := gatherRows(sample, part)
+		x := sample.Select(part)
 		other, _, err := rerun.learn(ctx, j, grid, trainers.RowsStart(x, grid.Units(), random), x, trainers.Loop{Epochs: rerun.Epochs}, random)
 		if err != nil || ctx.Err() != nil {
 			return err

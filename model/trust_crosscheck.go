@@ -81,11 +81,11 @@ func (j *job) leaveOut(ctx context.Context, settled Method, left func(row int) b
 }
 
 func (e examples) pick(rows []int) examples {
-	picked := examples{x: gatherRows(e.x, rows), rows: pick(e.rows, rows)}
+	picked := examples{x: e.x.Select(rows), rows: pick(e.rows, rows)}
 	if e.labels != nil {
 		picked.labels = pick(e.labels, rows)
 	} else {
-		picked.y = gatherRows(e.y, rows)
+		picked.y = e.y.Select(rows)
 	}
 	return picked
 }

@@ -56,7 +56,7 @@ func (m *Model) Importance(t *table.Table) ([]Importance, error) {
 	all, drops, first := make([]Importance, len(m.Preparation.Inputs)), make([]float64, shuffles), 0
 	for i, input := range m.Preparation.Inputs {
 		columns := e.x.Block(0, first, size, input.Width())
-		original := gatherRows(columns, count(size))
+		original := columns.Select(count(size))
 		for k := range drops {
 			columns.Gather(original, random.Perm(size))
 			shuffled, err := m.score(e)

@@ -45,7 +45,7 @@ func (k KMeans) Fit(ctx context.Context, runtime graph.Runtime, x graph.Matrix, 
 	if err != nil {
 		return Clustering{}, err
 	}
-	centres := layers.NewCompetitive(gather(x, starts))
+	centres := layers.NewCompetitive(x.Select(starts))
 	batch, err := newLloyd(runtime, centres, x, k.Tolerance)
 	if err != nil {
 		return Clustering{}, err
@@ -71,13 +71,6 @@ func (k KMeans) Fit(ctx context.Context, runtime graph.Runtime, x graph.Matrix, 
 		sizes[centre]++
 	}
 	return Clustering{Centres: centres, Assignments: batch.assignments, Sizes: sizes, Inertia: batch.inertia, Result: result}, nil
-}
-
-// gather returns a copy of the listed rows of x.
-func gather(x graph.Matrix, rows []int) graph.Matrix {
-	picked := graph.NewMatrix(x.Dtype(), len(rows), x.Cols)
-	picked.Gather(x, rows)
-	return picked
 }
 
 // macQueenStep moves the centre nearest to one row towards it.

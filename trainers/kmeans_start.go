@@ -23,7 +23,7 @@ func (k KMeans) starts(ctx context.Context, runtime graph.Runtime, x graph.Matri
 		return rows[:k.Clusters], nil
 	}
 	rows = rows[:min(x.Rows, max(startSample, startSamplePerCluster*k.Clusters))]
-	sample := gather(x, rows)
+	sample := x.Select(rows)
 	starts, err := spreadOut(ctx, runtime, sample, k.Clusters, random)
 	for i, start := range starts {
 		starts[i] = rows[start]

@@ -37,7 +37,7 @@ func (s RBFSolver) Halves(random *rand.Rand) (first, second RBFSolver) {
 }
 
 func (s RBFSolver) only(rows []int) RBFSolver {
-	s.X, s.T = gather(s.X, rows), gather(s.T, rows)
+	s.X, s.T = s.X.Select(rows), s.T.Select(rows)
 	return s
 }
 
@@ -247,7 +247,7 @@ func columnVariances(x graph.Matrix) []float64 {
 func (s RBFSolver) Spacing(ctx context.Context, layer layers.RBF) (float64, error) {
 	const probes = 48
 	layer = layer.WithCentres(s.X)
-	x := gather(s.X, drawRows(s.X.Rows, probes, rand.New(rand.NewPCG(1, 1))))
+	x := s.X.Select(drawRows(s.X.Rows, probes, rand.New(rand.NewPCG(1, 1))))
 	squared := linalg.New(x.Rows, s.X.Rows)
 	if err := s.evaluate(ctx, squared, layer.Distances, x); err != nil {
 		return 0, err

@@ -121,7 +121,7 @@ func (g *Greedy) Epoch(context.Context) (float64, error) {
 // Flush implements [Trainer].
 func (g *Greedy) Flush() error {
 	if len(g.Chosen) > 0 {
-		g.net.Hidden = g.net.Hidden.WithCentres(gather(g.candidates, g.Chosen))
+		g.net.Hidden = g.net.Hidden.WithCentres(g.candidates.Select(g.Chosen))
 	}
 	return nil
 }
@@ -204,7 +204,7 @@ func (g *Greedy) fetch(needed int) {
 	}
 	slices.SortFunc(others, func(a, b int) int { return cmp.Compare(g.scores[b], g.scores[a]) })
 	wanted := append(others[:min(len(others), greedyFetch-1)], needed)
-	products := g.innerProducts(gather(g.columns, wanted))
+	products := g.innerProducts(g.columns.Select(wanted))
 	for i, j := range wanted {
 		g.products[j] = linalg.Row(products, i)
 	}
@@ -219,7 +219,7 @@ func (g *Greedy) innerProducts(rows graph.Matrix) graph.Matrix {
 
 // refresh removes the pending directions from the columns themselves.
 func (g *Greedy) refresh() {
-	g.cores.Deflate(g.columns, linalg.Orthonormalise(gather(g.columns, g.pending)))
+	g.cores.Deflate(g.columns, linalg.Orthonormalise(g.columns.Select(g.pending)))
 	g.Expected = min(g.Expected-len(g.pending), len(g.pending)) // the next refresh will come about as soon
 	g.measure()
 }

@@ -54,7 +54,7 @@ func (k KMeans) TestLinks(ctx context.Context, runtime graph.Runtime, x graph.Ma
 		for i := range rows {
 			rows[i] = random.IntN(x.Rows)
 		}
-		resampled := gather(x, rows)
+		resampled := x.Select(rows)
 		simulated, err := k.Fit(ctx, runtime, resampled, random)
 		if err != nil {
 			return nil, err

@@ -27,7 +27,7 @@ func (c Clustering) Variances(x graph.Matrix) graph.Matrix {
 	variances.Fill(math.NaN())
 	for cluster, rows := range members {
 		if n := float64(len(rows)); n > 1 {
-			floats.ScaleTo(linalg.Row(variances, cluster), n/(n-1), columnVariances(gather(x, rows)))
+			floats.ScaleTo(linalg.Row(variances, cluster), n/(n-1), columnVariances(x.Select(rows)))
 		}
 	}
 	return linalg.Transposed(variances)

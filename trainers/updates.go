@@ -60,7 +60,7 @@ func (u updater) moved(w, g *graph.Node, decays bool) *graph.Node {
 	}
 	switch {
 	case u.Algorithm == Adam:
-		return b.Sub(w, u.adam(g))
+		return b.Sub(w, b.Mul(u.size, u.adam(g)))
 	case u.Algorithm == Rprop:
 		return b.Sub(w, u.rprop(g))
 	case u.Momentum > 0:
@@ -82,7 +82,7 @@ func (u updater) running(name string, fade float64, term *graph.Node) *graph.Nod
 func (u updater) adam(g *graph.Node) *graph.Node {
 	b := u.b
 	sum, squares := u.running("gradients", adamBeta1, g), u.running("squares", adamBeta2, b.Square(g))
-	return b.Div(b.Mul(u.size, sum), b.Add(b.Sqrt(squares), u.epsilon))
+	return b.Div(sum, b.Add(b.Sqrt(squares), u.epsilon))
 }
 
 func (u updater) rprop(g *graph.Node) *graph.Node {

@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/gnn/gnn/graph/internal/kernel"
+import (
+	"slices"
+
+	"github.com/gnn/gnn/graph/internal/kernel"
+)
 
 // Fuse returns the roots of an equal graph that suits the kernels: products take in the scaling and the sum
 // that follow them, and find fixed operands in the best layout. Variables stay the same nodes.
@@ -109,4 +113,15 @@ func (f *fuser) product(rows, cols int, attributes Attributes, a, b *Node) *Node
 		return f.node(Dot, rows, cols, attributes, a, b)
 	}
 	return f.node(Product, rows, cols, attributes, a, b, f.Number(1))
+}
+
+// FlushState returns the roots of a graph in which the element-wise values among state have their subnormal numbers
+// replaced by 0. State that decays would end among them, and many CPUs crawl on them.
+func FlushState(g *Graph, roots, state []*Node) []*Node {
+	return rewrite(roots, func(n *Node, args []*Node) *Node {
+		if n.Op.Elementwise() && n.Op != Broadcast && !n.Fixed && slices.Contains(state, n) {
+			return g.node(Flush, n.Rows, n.Cols, Attributes{}, g.with(n, args))
+		}
+		return g.with(n, args)
+	})
 }

@@ -49,6 +49,14 @@ func (g *Graph) simpler(op Op, x, y *Node) *Node {
 		return g.simplerMul(x, y)
 	case Add, Sub:
 		return g.simplerSum(op, x, y)
+	case Exp:
+		// The exponential of a log-softmax is a softmax, whose parts are at hand.
+		if x.Op == Sub && x.Args[1].Op == Log {
+			powers, total := g.Map(Exp, x.Args[0]), x.Args[1].Args[0]
+			if total.Op == RowSums && total.Args[0] == powers {
+				return g.Map(Div, powers, total)
+			}
+		}
 	case Div:
 		if x.Op == Number && y.Op == Number {
 			return g.Number(x.Value / y.Value)

@@ -67,5 +67,6 @@ func (s *Set) Pack(calls Calls, out, in Matrix, transpose bool) Calls {
 
 // WorthPacking reports whether a rows×depth by depth×cols product gains more from a packed B than packing costs.
 func (s *Set) WorthPacking(rows, depth, cols int) bool {
-	return rows >= 24 && cols > 2*s.PanelCols() && depth*cols*s.size > blockBytes
+	bytes := depth * cols * s.size
+	return cols > 2*s.PanelCols() && (rows >= 24 && bytes > blockBytes || rows >= 192 && bytes > blockBytes/2)
 }

@@ -119,7 +119,7 @@ func (c *cover) fill(row, vector, rows, vectors int) {
 		return
 	}
 	t := c.bestTile(rows, vectors)
-	down, across := rows-rows%t.rows, vectors-vectors%t.vectors
+	down, across := t.share(rows), vectors-vectors%t.vectors
 	args, offset := c.args, vector*c.vector
 	args.a = unsafe.Add(c.a, row*args.aRow)
 	if c.packed {
@@ -140,8 +140,10 @@ func (c *cover) bestTile(rows, vectors int) (best tile) {
 		if t.inner != c.inner || t.rows > rows || t.vectors > vectors || c.packed && t.vectors != min(vectors, 2) {
 			continue
 		}
-		down, across, below, beside := rows/t.rows, vectors/t.vectors, rows%t.rows, vectors%t.vectors
-		cost := c.cost(down*across, t.rows, t.vectors) + c.cost(across, below, t.vectors) + c.cost(1, rows, beside)
+		across, below := vectors/t.vectors, rows-t.share(rows)
+		shorter := min(below, t.rows-1)
+		cost := c.cost(t.share(rows)/t.rows*across, t.rows, t.vectors) +
+			c.cost(below/max(shorter, 1)*across, shorter, t.vectors) + c.cost(1, rows, vectors%t.vectors)
 		if cost < least {
 			best, least = t, cost
 		}
@@ -149,14 +151,26 @@ func (c *cover) bestTile(rows, vectors int) (best tile) {
 	return best
 }
 
-// cost estimates the half cycles of a call that does count tiles. A term takes at least the latency
-// of one addition, and a little more.
+// busySums is how many independent sums keep the multipliers busy.
+const busySums = 10
+
+// share returns how many of the rows the tile takes. If it can, it leaves a number that suits a tile one row shorter.
+func (t tile) share(rows int) int {
+	if left := (t.rows - rows%t.rows) % t.rows * (t.rows - 1); left < rows && (t.rows-1)*t.vectors >= busySums {
+		return rows - left
+	}
+	return rows - rows%t.rows
+}
+
+// cost estimates the half cycles of a call that does count tiles. Of two tiles that are equally busy, it favours
+// the one that reads less of B.
 func (c *cover) cost(count, rows, vectors int) int {
-	const call, perTile, latency = 60, 24, 10
+	const call, perTile = 60, 24
 	if rows*vectors == 0 {
 		return 0
 	}
-	return call + count*(perTile+2*rows*vectors+c.args.depth*max(rows*vectors, rows+vectors, latency))
+	terms := c.args.depth*max(rows*vectors, rows+vectors, busySums) + c.args.depth*vectors/4
+	return call + count*(perTile+2*rows*vectors+terms)
 }
 
 // dotArgs describes C = A·Bᵀ for groups of as many rows of B as a narrow vector has lanes.

@@ -106,7 +106,7 @@ func (p *Program) bandRows(g *group) int {
 			return g.rows
 		case v.Op != ir.Product || !p.set.WorthPacking(g.rows, v.args[1].Rows, v.args[1].Cols) && v.args[1].Op != ir.Pack:
 		case v.TransposeA || v.args[1].Fixed:
-			least = max(least, 8*tileRows)
+			least = max(least, 16*tileRows)
 		default:
 			least = 256
 		}

@@ -23,8 +23,24 @@ func (b *band) emitProduct(calls kernel.Calls, v *value) kernel.Calls {
 	p := b.product(v)
 	if p.C = b.part(v); v.TransposeA {
 		p.A = b.set.Columns(p.A, b.first, b.rows)
+		calls, p.A = b.compact(calls, v, p.A)
 	}
 	return b.multiply(calls, p, v.TransposeB)
+}
+
+// compact copies the band's columns of a transposed A close together, if they lie on more pages than the CPU keeps at hand.
+func (b *band) compact(calls kernel.Calls, v *value, a kernel.Matrix) (kernel.Calls, kernel.Matrix) {
+	const pagesAtHand, mostCopied = 128 << 10, 128 << 10
+	if a.Rows*a.Stride <= pagesAtHand || a.Rows*b.set.Stride(b.height) > mostCopied || v.Cols < 8*b.set.PanelCols() {
+		return calls, a
+	}
+	key := layout{of: v.args[0].memory}
+	if _, made := b.layouts[key]; !made {
+		b.layouts[key] = b.set.NewMatrix(a.Rows, b.height)
+	}
+	near := b.set.Columns(b.layouts[key], 0, a.Cols)
+	set := b.set
+	return append(calls, func() { set.Copy(near, a) }), near
 }
 
 // emitHalves emits the band's rows of the upper half and of the lower.

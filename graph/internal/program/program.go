@@ -78,12 +78,9 @@ func fuse(g *ir.Graph, set *kernel.Set, plan Plan) Plan {
 		roots, updated[update.Target] = append(roots, update.Value), true
 	}
 	roots = ir.Halve(g, set, ir.Fuse(g, set, roots), updated)
+	roots = ir.FlushState(g, roots, roots[outputs:])
 	fused := Plan{Inputs: plan.Inputs, Outputs: roots[:outputs]}
 	for i, value := range roots[outputs:] {
-		// State that decays would end among the subnormal numbers, on which many CPUs crawl.
-		if value.Op.Elementwise() && !value.Fixed {
-			value = g.Map(ir.Flush, value)
-		}
 		fused.Updates = append(fused.Updates, Update{plan.Updates[i].Target, value})
 	}
 	return fused

@@ -108,6 +108,21 @@ def start(table: str) -> Workload:
     )
 
 
+def tune(target: float, table: str, epochs: int) -> Workload:
+    flags = (
+        f"--hidden 16/64/64,64 --lr 0.001,0.01 --trainer adam --activation relu --batch 32 --epochs {epochs} --folds 5"
+    )
+    return Workload(
+        "tune",
+        f"{table}, 6 candidates × 5 folds, {epochs} epochs",
+        target,
+        gnn("tune", "mlp", data(table), *flags.split(), "--full", "-o", MODEL),
+        {"GridSearchCV": python("openblas", "grid_search.py", data(table), str(epochs))},
+        lambda summary: summary["search"]["trials"][0]["score"],
+        whole_process=True,
+    )
+
+
 WORKLOADS = [
     classic("tiny", "unemployment", "10", "full", 20000, 0.2, "float64"),
     classic("by-row", "letter-train", "64", "1", 10, 4, "float32"),
@@ -122,6 +137,8 @@ WORKLOADS = [
     rbf("friedman-train", 1, greedy=300),
     read("fashion"),
     start("iris"),
+    tune(10, "iris", 200),
+    tune(5, "satellite-train", 20),
 ]
 
 OTHER_SHAPES: list[Workload] = []

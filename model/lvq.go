@@ -34,8 +34,6 @@ type LVQ struct {
 	Rank      int      `json:"rank,omitempty" value:"N" help:"gmlvq: the dimensions of the learned metric (default: as many as the inputs, up to 64)"`
 }
 
-func init() { methods["lvq"] = func() Method { return &LVQ{} } }
-
 // Name implements [Method].
 func (l *LVQ) Name() string { return "lvq" }
 

@@ -70,7 +70,12 @@ type topology interface {
 	Adjacent(a, b int) bool
 }
 
-var methods = map[string]func() Method{}
+var methods = map[string]func() Method{
+	"mlp": func() Method { return &MLP{} },
+	"rbf": func() Method { return &RBF{} },
+	"som": func() Method { return &SOM{} },
+	"lvq": func() Method { return &LVQ{} },
+}
 
 // NewMethod returns the named method with every setting left open.
 func NewMethod(name string) (Method, error) {

@@ -17,8 +17,6 @@ import (
 	"github.com/gnn/gnn/trainers"
 )
 
-func init() { methods["mlp"] = func() Method { return &MLP{} } }
-
 // MLP is the settings of a multilayer perceptron that is trained by backpropagation.
 // The zero value chooses them from the table. Once the trainer is named, dropout, decay and a schedule are used only if asked for.
 type MLP struct {

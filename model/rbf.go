@@ -32,8 +32,6 @@ type RBF struct {
 	Schedule
 }
 
-func init() { methods["rbf"] = func() Method { return new(RBF) } }
-
 // The ways to choose centres.
 const (
 	greedyCentres = "greedy"

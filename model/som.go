@@ -39,8 +39,6 @@ type SOM struct {
 	Stability *int `json:"stability,omitempty" max:"1000" value:"RUNS" help:"how many more maps to train, to see whether the clusters recur; 0 for none (default: 5)"`
 }
 
-func init() { methods["som"] = func() Method { return &SOM{} } }
-
 // Name implements [Method].
 func (s *SOM) Name() string { return "som" }
 

@@ -11,22 +11,23 @@ import (
 )
 
 var methodHelp = []struct {
-	name, usage string
-	examples    []string
+	method   model.Method
+	usage    string
+	examples []string
 }{
-	{"mlp", "a backpropagation network (multilayer perceptron)", []string{
+	{&model.MLP{}, "a backpropagation network (multilayer perceptron)", []string{
 		"gnn train mlp iris.csv",
 		"gnn train mlp houses.xlsx --target price --hidden 10 --trainer lm -o houses.gnn",
 	}},
-	{"rbf", "a radial basis network", []string{
+	{&model.RBF{}, "a radial basis network", []string{
 		"gnn train rbf iris.csv",
 		"gnn train rbf inflation.csv --preset newrb --neurons 25",
 	}},
-	{"som", "a self-organising map", []string{
+	{&model.SOM{}, "a self-organising map", []string{
 		"gnn train som hdi.csv",
 		"gnn train som iris.csv --target Species --grid 8x6 --clusters 3",
 	}},
-	{"lvq", "a learning vector quantizer", []string{
+	{&model.LVQ{}, "a learning vector quantizer", []string{
 		"gnn train lvq iris.csv",
 		"gnn train lvq iris.csv --trainer gmlvq --prototypes 3",
 	}},
@@ -39,13 +40,10 @@ func (s *session) train() *cli.Command {
 		Action:      chooseCommand, OnUsageError: usageError,
 	}
 	for _, help := range methodHelp {
-		method, err := model.NewMethod(help.name)
-		if err != nil {
-			continue
-		}
+		method := model.CopyMethod(help.method)
 		fit, history := &fitting{session: s}, &historyFile{}
 		train.Subcommands = append(train.Subcommands, command{
-			name: help.name, usage: help.usage, args: "DATA", examples: help.examples,
+			name: method.Name(), usage: help.usage, args: "DATA", examples: help.examples,
 			flags: append(fit.flags(), flagGroup{"Output", history}, flagGroup{"Network and training", method}), special: fit.special(),
 			action: func(c *cli.Context) error { return fit.train(c, method, history) },
 		}.build())

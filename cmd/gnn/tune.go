@@ -28,17 +28,14 @@ func (s *session) tune() *cli.Command {
 		Action:      chooseCommand, OnUsageError: usageError,
 	}
 	for _, help := range methodHelp {
-		base, err := model.NewMethod(help.name)
-		if err != nil {
-			continue
-		}
+		base := model.CopyMethod(help.method)
 		search := &searching{fitting: fitting{session: s}}
 		special := search.special()
 		for _, field := range settings.Fields(base) {
 			special[field.Name] = func(string) error { return nil } // readLists reads them
 		}
 		tune.Subcommands = append(tune.Subcommands, command{
-			name: help.name, usage: "tune " + help.usage, args: "DATA", examples: []string{"gnn tune " + help.name + " iris.csv", tuneExamples[help.name]},
+			name: base.Name(), usage: "tune " + help.usage, args: "DATA", examples: []string{"gnn tune " + base.Name() + " iris.csv", tuneExamples[base.Name()]},
 			flags:   append(search.flags(), flagGroup{"Network and training (one value fixes a setting; several, as in 1,2,4 or 16/64,64, are tried)", base}),
 			special: special, action: func(c *cli.Context) error { return search.tune(c, base) },
 		}.build())

@@ -1,8 +1,7 @@
 // Package pool spreads tasks over the cores at a cost of well under a microsecond.
 //
-// The caller always works too, and tasks are claimed one at a time, so a job never waits for a worker that is
-// busy, asleep or descheduled unless that worker is in the middle of a task. Workers are shared by the
-// whole process, and sleep when there is nothing to do.
+// The caller always works too, and takes back the tasks that no worker has begun, so a job waits for a worker
+// only if that is in the middle of a task. Workers are shared by the whole process, and sleep when there is nothing to do.
 package pool
 
 import (
@@ -26,93 +25,104 @@ func Threads(limit int) int {
 }
 
 // Job is a set of tasks that can be run again and again, by one caller at a time.
+//
+// The caller does task 0, and posts the next few to a worker each. So in a quiet run a task goes to the core whose
+// cache still holds its data. Any further tasks go to whoever is free first.
 type Job struct {
 	do       func(task int)
-	helpers  int
-	invited  []*worker
+	tasks    int
+	tickets  []ticket
 	finished chan struct{}
 
-	claims []claim
-
 	_       cpu.CacheLinePad
-	round   atomic.Int64 // counts the runs
-	pending atomic.Int64 // unfinished tasks, and 1 until the caller goes to sleep
+	holders []*worker // of each ticket, or nil
+	next    atomic.Int64
 	_       cpu.CacheLinePad
 }
 
-// claim holds the last round in which a task was taken.
-type claim struct {
-	round atomic.Int64
-	_     cpu.CacheLinePad
+// ticket is a task that can be posted to a worker, whose mailbox then holds one of its three states.
+type ticket struct {
+	job                      *Job
+	task                     int
+	posted, running, awaited state
 }
+
+type state struct{ *ticket }
 
 // NewJob returns a job that calls do for each task from 0 up to tasks, on at most the given number of threads.
 func NewJob(threads, tasks int, do func(task int)) *Job {
-	helpers := max(min(threads, tasks)-1, 0)
-	hire(helpers)
-	return &Job{
-		do: do, helpers: helpers, claims: make([]claim, tasks),
-		invited: make([]*worker, 0, helpers), finished: make(chan struct{}, 1),
+	j := &Job{do: do, tasks: tasks}
+	if helpers := min(threads, tasks) - 1; helpers > 0 {
+		hire(helpers)
+		j.tickets, j.holders, j.finished = make([]ticket, helpers), make([]*worker, helpers), make(chan struct{}, 1)
+		for i := range j.tickets {
+			t := &j.tickets[i]
+			*t = ticket{j, i + 1, state{t}, state{t}, state{t}}
+		}
 	}
+	return j
 }
 
 // Run returns when every task is done. It allocates nothing.
 func (j *Job) Run() {
-	if j.helpers == 0 {
-		for task := range j.claims {
+	if len(j.tickets) == 0 {
+		for task := range j.tasks {
 			j.do(task)
 		}
 		return
 	}
-	j.pending.Store(int64(len(j.claims)) + 1)
-	j.round.Add(1)
-	j.invite()
-	left := j.pending.Add(-j.work(0))
-	for _, w := range j.invited {
-		if w.mailbox.Load() == j {
-			w.mailbox.CompareAndSwap(j, nil)
+	j.next.Store(int64(len(j.tickets)))
+	j.post()
+	j.work(0)
+	for i, w := range j.holders {
+		if posted := &j.tickets[i].posted; w == nil || w.mailbox.Load() == posted && w.mailbox.CompareAndSwap(posted, nil) {
+			j.do(posted.task)
 		}
 	}
-	if left > 1 && !spin(func() bool { return j.pending.Load() == 1 }) && j.pending.Add(-1) > 0 {
+	for i, w := range j.holders {
+		if w != nil {
+			j.await(w, &j.tickets[i])
+		}
+	}
+}
+
+// post gives tickets to as many workers as are free.
+func (j *Job) post() {
+	clear(j.holders)
+	i := 0
+	for _, w := range *workers.Load() {
+		if i < len(j.tickets) && w.mailbox.CompareAndSwap(nil, &j.tickets[i].posted) {
+			if w.asleep.Load() && w.asleep.Swap(false) {
+				w.alarm <- struct{}{}
+			}
+			j.holders[i] = w
+			i++
+		}
+	}
+}
+
+// work does a task, and then those that have no ticket for as long as any is left.
+func (j *Job) work(task int) {
+	j.do(task)
+	if j.tasks > len(j.tickets)+1 {
+		for task := j.next.Add(1); task < int64(j.tasks); task = j.next.Add(1) {
+			j.do(int(task))
+		}
+	}
+}
+
+func (j *Job) await(w *worker, t *ticket) {
+	if !spin(func() bool { return w.mailbox.Load() != &t.running }) && w.mailbox.CompareAndSwap(&t.running, &t.awaited) {
 		<-j.finished
 	}
 }
 
-func (j *Job) invite() {
-	j.invited = j.invited[:0]
-	for _, w := range *workers.Load() {
-		if w.busy.Load() || !w.mailbox.CompareAndSwap(nil, j) {
-			continue
-		}
-		if w.asleep.Load() && w.asleep.Swap(false) {
-			w.alarm <- struct{}{}
-		}
-		if j.invited = append(j.invited, w); len(j.invited) == j.helpers {
-			return
-		}
-	}
-}
-
-// work does tasks until none is left to claim, and returns how many it did. Each seat starts at a place of its own,
-// so that in a quiet run a task goes to the core whose cache still holds its data.
-func (j *Job) work(seat int) (done int64) {
-	round, tasks := j.round.Load(), len(j.claims)
-	for i := range tasks {
-		task := (seat*tasks/(j.helpers+1) + i) % tasks
-		if taken := &j.claims[task].round; taken.Load() < round && taken.CompareAndSwap(round-1, round) {
-			j.do(task)
-			done++
-		}
-	}
-	return done
-}
-
 type worker struct {
-	mailbox      atomic.Pointer[Job]
-	busy, asleep atomic.Bool
-	alarm        chan struct{}
-	seat         int
-	_            cpu.CacheLinePad
+	_       cpu.CacheLinePad
+	mailbox atomic.Pointer[state]
+	asleep  atomic.Bool
+	alarm   chan struct{}
+	_       cpu.CacheLinePad
 }
 
 var (
@@ -122,9 +132,6 @@ var (
 
 // hire makes sure that there are at least count workers.
 func hire(count int) {
-	if count == 0 {
-		return
-	}
 	hiring.Lock()
 	defer hiring.Unlock()
 	var all []*worker
@@ -132,7 +139,7 @@ func hire(count int) {
 		all = *present
 	}
 	for len(all) < count {
-		w := &worker{alarm: make(chan struct{}, 1), seat: len(all) + 1}
+		w := &worker{alarm: make(chan struct{}, 1)}
 		all = append(all, w)
 		go w.serve()
 	}
@@ -148,12 +155,10 @@ func (w *worker) serve() {
 				<-w.alarm
 			}
 		}
-		if j := w.mailbox.Swap(nil); j != nil {
-			w.busy.Store(true)
-			done := j.work(w.seat)
-			w.busy.Store(false)
-			if done > 0 && j.pending.Add(-done) == 0 {
-				j.finished <- struct{}{}
+		if mail := w.mailbox.Load(); mail != nil && w.mailbox.CompareAndSwap(mail, &mail.running) {
+			mail.job.work(mail.task)
+			if w.mailbox.Swap(nil) == &mail.awaited {
+				mail.job.finished <- struct{}{}
 			}
 		}
 	}
@@ -161,10 +166,13 @@ func (w *worker) serve() {
 
 // spin reports whether ready comes true within the patience.
 func spin(ready func() bool) bool {
-	for start := time.Now(); !ready(); {
-		if time.Since(start) > patience {
-			return false
+	if ready() {
+		return true
+	}
+	for start := time.Now(); time.Since(start) < patience; {
+		if ready() {
+			return true
 		}
 	}
-	return true
+	return false
 }

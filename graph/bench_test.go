@@ -51,9 +51,13 @@ func (w workload) cost(b *graph.Builder) (cost *graph.Node, weights []*graph.Nod
 	return b.Sum(b.Square(b.Sub(y, targets))), weights
 }
 
-// compiled returns a step whose update is part of its graph.
 func (w workload) compiled(t testing.TB) func() error {
-	runtime := graph.Runtime{Float32: w.float32}
+	machine, _ := w.machine(t, graph.Runtime{Float32: w.float32})
+	return machine.Run
+}
+
+// machine returns a step whose update is part of its graph.
+func (w workload) machine(t testing.TB, runtime graph.Runtime) (graph.Machine, []*graph.Node) {
 	b := runtime.Builder()
 	cost, weights := w.cost(b)
 	average := func(x *graph.Node, fade float64) *graph.Node {
@@ -71,7 +75,7 @@ func (w workload) compiled(t testing.TB) func() error {
 	}
 	machine, err := runtime.Machine(b, cost)
 	check(t, err)
-	return machine.Run
+	return machine, weights
 }
 
 // plain returns a step as gorgonia's own examples write it: a tape machine and a solver.

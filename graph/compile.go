@@ -30,10 +30,12 @@ func Compile(plan Plan, threads int) (Machine, error) {
 		return nil, err
 	}
 	kept := slices.Concat(variables, plan.Outputs)
-	dtype := kept[0].Dtype()
-	if dtype != tensor.Float32 && dtype != tensor.Float64 {
-		return nil, fmt.Errorf("a graph is float32 or float64, not %v", dtype)
+	for _, n := range kept {
+		if n.Dtype() != tensor.Float32 && n.Dtype() != tensor.Float64 {
+			return nil, fmt.Errorf("a plan's inputs and outputs are float32 or float64, not %v", n.Dtype())
+		}
 	}
+	dtype := kept[0].Dtype()
 	l := newLowering(dtype, variables)
 	lowered := program.Plan{Inputs: l.matrices(variables), Outputs: l.matrices(plan.Outputs)}
 	for _, update := range plan.Updates {

@@ -3,6 +3,8 @@
 package linalg
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gorgonia.org/tensor"
@@ -105,11 +107,11 @@ func (c Cores) RowProducts(dst, a Matrix) {
 	c.add(dst, 1, graph.Product{A: a, B: a, TransposeB: true, Upper: true})
 }
 
-// add panics, as gonum does, on shapes that do not fit: only a fault in the caller can cause them.
+// add makes dst NaN if the shapes do not fit. No input can cause that, and the NaN fails the next factorisation or check of the weights.
 func (c Cores) add(dst Matrix, factor float64, p graph.Product) {
 	p.Threads = int(c)
 	if err := p.AddTo(dst, factor); err != nil {
-		panic(err)
+		dst.Fill(math.NaN())
 	}
 }
 

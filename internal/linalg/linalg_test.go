@@ -103,3 +103,12 @@ func TestOrthonormaliseDropsDependentRows(t *testing.T) {
 		t.Errorf("%v lies outside the basis", left)
 	}
 }
+
+func TestAProductOfTheWrongShapeCannotBeFactored(t *testing.T) {
+	a := New(3, 3)
+	AddToDiagonal(a, 1)
+	Cores(0).AddAB(a, 1, normal(3, 2), normal(4, 3))
+	if _, err := Cores(0).Cholesky(t.Context(), a, 0); !errors.Is(err, ErrSingular) {
+		t.Errorf("got %v", err)
+	}
+}

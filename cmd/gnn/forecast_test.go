@@ -34,3 +34,13 @@ func TestForecastSaysWhenItHasNoSkillAndNamesGaps(t *testing.T) {
 		t.Errorf("status %d: %s", got.status, got.stderr)
 	}
 }
+
+func TestForecastShowsTheDigitsThatChangeAtAHighLevel(t *testing.T) {
+	series := "level\n"
+	for _, last := range "31415926535" {
+		series += "100000000000" + string(last) + "\n"
+	}
+	if got := call(t, series, "forecast - --horizon 1"); !strings.Contains(got.stdout, " 100000000000") {
+		t.Errorf("got %+v", got)
+	}
+}

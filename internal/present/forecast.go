@@ -109,7 +109,7 @@ func forecastPoints(r *forecast.Result) Section {
 // forecastDigits spells numbers finely enough to show the narrowest interval to two or three digits, however high the level.
 func forecastDigits(first forecast.Point) func(float64) string {
 	width := first.Upper - first.Lower
-	if width <= 1e-9*max(1, math.Abs(first.Value)) || width > 1e12 {
+	if width <= max(1e-9, 1e-13*math.Abs(first.Value)) || width > 1e12 {
 		return func(value float64) string { return strconv.FormatFloat(value+0, 'g', 10, 64) }
 	}
 	decimals := max(0, 2-int(math.Floor(math.Log10(width))))

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gnn/gnn/fixtures"
@@ -236,5 +237,19 @@ func TestAnEndedContextStopsTheWork(t *testing.T) {
 	cancel()
 	if _, err := Values(ctx, seasons(300, 12, 1), Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALoneSpikeIsSetAsideAndRecurringOnesStay(t *testing.T) {
+	values := seasons(123, 12, 0.3)
+	past, outcomes := values[:120], values[120:]
+	past[117] *= 10
+	r := run(t, past, Options{Horizon: 3, Method: "linear"})
+	if r.Period != 12 || meanMiss(r, outcomes) > 1 || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "at 118") {
+		t.Errorf("period %d, forecast %v, warnings %q", r.Period, r.Forecast, r.Warnings)
+	}
+	past[57] *= 10
+	if r := run(t, past, Options{Horizon: 3, Method: "linear"}); len(r.Warnings) > 0 {
+		t.Errorf("warnings %q", r.Warnings)
 	}
 }

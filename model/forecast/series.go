@@ -140,6 +140,7 @@ func (s *series) place(target, clock *table.Column, rows []int, known int) error
 	}
 	s.warn("gaps in time keep their place, and are estimated from earlier values", s.runs(func(i int) bool { return s.written[i] == "" }))
 	s.warn("blank values keep their place, and are estimated from earlier ones", s.runs(func(i int) bool { return s.written[i] != "" && math.IsNaN(s.values[i]) }))
+	s.setAsideSpike()
 	if from > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("%s is blank before %s, so the series starts there", s.name, s.label(0)))
 	}
@@ -147,6 +148,35 @@ func (s *series) place(target, clock *table.Column, rows []int, known int) error
 		s.warnings = append(s.warnings, fmt.Sprintf("%s is blank after %s, so the forecast starts at %s", s.name, s.label(length-1), s.label(length)))
 	}
 	return nil
+}
+
+// setAsideSpike makes a gap of a lone value that is out of all proportion, as a slip of the decimal point is.
+// Left in, it would hide the seasons and skew every fit. Spikes that recur are part of the series, and stay.
+func (s *series) setAsideSpike() {
+	const leastValues, times = 20, 10
+	filled := carryForward(s.values)
+	if len(filled) < leastValues {
+		return
+	}
+	steps := make([]float64, len(filled)-1)
+	for i := range steps {
+		steps[i] = math.Abs(filled[i+1] - filled[i])
+	}
+	at, height := 0, 0.0
+	for i := 1; i < len(steps); i++ {
+		if lesser := min(steps[i-1], steps[i]); lesser > height {
+			at, height = i, lesser
+		}
+	}
+	if at == 0 {
+		return
+	}
+	steps[at-1], steps[at] = 0, math.Abs(filled[at+1]-filled[at-1])
+	if usual := slices.Max(steps); usual > 0 && height > times*usual {
+		s.warnings = append(s.warnings, fmt.Sprintf("%s is %v at %s, a leap over %d times any other, so it was taken for a blank: correct it if it is a mistake",
+			s.name, s.values[at], s.label(at), times))
+		s.values[at] = math.NaN()
+	}
 }
 
 func widestGap(steps []int) (at int) {

@@ -47,10 +47,21 @@ func (f *fitting) special() map[string]func(string) error {
 func (f *fitting) start(dataPath string, groups ...any) (*table.Table, error) {
 	f.dataPath = dataPath
 	inputs := append(filesRead(groups...), dataPath, f.validationPath)
-	if err := cmp.Or(safefile.Check(f.modelPath(), inputs...), f.report.check([]output{{"the model", f.modelPath()}}, inputs...)); err != nil {
+	if err := cmp.Or(safefile.Check(f.modelPath(), withoutResumed(inputs, groups)...), f.report.check([]output{{"the model", f.modelPath()}}, inputs...)); err != nil {
 		return nil, err
 	}
 	return f.readTables(dataPath)
+}
+
+// withoutResumed lets a model be updated in place: it is read whole, and only a whole one replaces it.
+func withoutResumed(inputs []string, groups []any) []string {
+	for _, group := range groups {
+		if mlp, ok := group.(*model.MLP); ok && mlp.Resume != "" {
+			at := slices.Index(inputs, mlp.Resume)
+			return slices.Concat(inputs[:at], inputs[at+1:])
+		}
+	}
+	return inputs
 }
 
 // readTables returns the table of data, and puts any of validation rows in the options.

@@ -31,6 +31,14 @@ func NewDense(inputs, units int, activation Activation, random *rand.Rand) *Dens
 	return d
 }
 
+// He draws the weights and biases afresh, uniform within ±√(6/inputs), as He, Zhang, Ren and Sun advise.
+// The net inputs then vary as much with two inputs as with a thousand.
+func (d *Dense) He(random *rand.Rand) {
+	for _, p := range d.Params() {
+		fillUniform(p.Data(), math.Sqrt(6/float64(d.Inputs())), random)
+	}
+}
+
 func fillUniform(values []float64, limit float64, random *rand.Rand) {
 	for i := range values {
 		values[i] = limit * (2*random.Float64() - 1)

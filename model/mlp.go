@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,18 +39,25 @@ type MLP struct {
 	Balance  bool     `json:"balance,omitempty" help:"make each class count equally, however few its rows"`
 	Patience *int     `json:"patience,omitempty" value:"EPOCHS" help:"stop after so many epochs with no better validation loss (0 for never)"`
 
-	Init    string `json:"init,omitempty" oneof:"glorot=xavier|nguyen-widrow=initnw" help:"how the starting weights are drawn"`
+	Init    string `json:"init,omitempty" oneof:"glorot=xavier|he=kaiming|nguyen-widrow=initnw" help:"how the starting weights are drawn"`
 	Weights string `json:"weights,omitempty" value:"FILE" help:"starting weights: a line for each unit, its bias last, and a blank line between layers"`
 	Resume  string `json:"resume,omitempty" value:"FILE" help:"a saved model to go on training, with its preparation and settings"`
 
 	mlpPlan
 }
 
+// The starting weights other than Glorot's.
+const (
+	heInit           = "he"
+	nguyenWidrowInit = "nguyen-widrow"
+)
+
 // mlpPlan is what planning leaves for fitting. A trained model's settings have none of it.
 type mlpPlan struct {
 	resumed     *Model          // what Resume holds
 	given       []*layers.Dense // what Weights holds
 	chooseDecay bool
+	epochsOpen  bool
 }
 
 // Name implements [Method].
@@ -120,14 +128,20 @@ func (b *Batch) UnmarshalText(text []byte) error {
 }
 
 func (m *MLP) fit(ctx context.Context, j *job) (Network, trainers.Result, error) {
+	defer func() { m.mlpPlan = mlpPlan{} }()
 	network, err := m.startingNetwork(j)
-	if err == nil && m.chooseDecay {
-		err = m.crossValidateDecay(ctx, j, network)
-	}
-	if m.mlpPlan = (mlpPlan{}); err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, trainers.Result{}, err
 	}
-	result, err := m.train(ctx, j, network)
+	train := m.train
+	if m.chooseDecay {
+		if err := m.searchDecay(ctx, j, network); ctx.Err() != nil && !j.trial {
+			train = m.trainBriefly
+		} else if err != nil {
+			return nil, trainers.Result{}, err
+		}
+	}
+	result, err := train(ctx, j, network)
 	return network, result, err
 }
 
@@ -145,10 +159,7 @@ func (m *MLP) train(ctx context.Context, j *job, network *MLPNetwork) (result tr
 	if err == nil && m.Rate > 0 && network.steepest() > 100*max(before, 1) {
 		err = saturation(result, loop.Ceiling)
 	}
-	if diverged := (*trainers.DivergedError)(nil); errors.As(err, &diverged) {
-		err = fmt.Errorf("%w: %s", err, m.advice(j))
-	}
-	return result, err
+	return result, j.advise(err, m.Rate)
 }
 
 func (m *MLP) objective(j *job, network *MLPNetwork, rows examples) trainers.Objective {
@@ -240,12 +251,16 @@ func saturation(result trainers.Result, trivial float64) error {
 	return diverged
 }
 
-func (m *MLP) advice(j *job) string {
+// advise adds what to try to an error of divergence. The rate is 0 for a trainer that has none.
+func (j *job) advise(err error, rate float64) error {
+	_, diverged := errors.AsType[*trainers.DivergedError](err)
 	switch {
-	case m.Rate == 0:
-		return "check the table for extreme values, and use --scale standard"
+	case !diverged:
+		return err
+	case rate == 0:
+		return fmt.Errorf("%w: check the table for extreme values, and use --scale standard", err)
 	case j.Scale == "none":
-		return fmt.Sprintf("try --scale standard, or a smaller rate such as --lr %.1g", min(m.Rate/10, 0.01))
+		return fmt.Errorf("%w: try --scale standard, or a smaller rate such as --lr %.1g", err, min(rate/10, 0.01))
 	}
-	return fmt.Sprintf("try a smaller rate, such as --lr %.1g", min(m.Rate/10, 0.01))
+	return fmt.Errorf("%w: try a smaller rate, such as --lr %.1g", err, min(rate/10, 0.01))
 }

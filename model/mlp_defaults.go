@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -75,9 +74,15 @@ func (m *MLP) recommend(j *job) {
 	case rows < rowsForValidation && !stochastic && m.firstGuessWork(j) <= mostSearchWork:
 		m.Trainer, m.chooseDecay = trainers.LBFGS, m.Decay == nil && m.Goal == nil
 	case j.schema.Task == table.Classify:
-		m.recommendAdam(0.1, layers.ReLU)
+		m.recommendAdam(lightDecay, layers.ReLU)
 	default: // Numbers want a smooth curve, and have more noise to be memorised.
-		m.recommendAdam(oneDigit(min(max(1500/float64(rows), 0.1), 1)), layers.GELU)
+		decay := oneDigit(min(max(1500/float64(rows), lightDecay), 1))
+		m.chooseDecay = m.Decay == nil && m.Goal == nil && m.Weights == "" && decay > lightDecay && rows >= rowsForValidation
+		m.recommendAdam(decay, layers.GELU)
+	}
+	// Glorot's weights leave the units of a network with few inputs almost linear, and it may never learn to bend.
+	if j.schema.Task != table.Classify && m.Weights == "" {
+		m.Init = cmp.Or(m.Init, heInit)
 	}
 }
 
@@ -92,7 +97,7 @@ const unitsForReLU = 16
 func (m *MLP) chooseActivation(usual layers.Activation) {
 	switch {
 	case m.Hidden != nil && len(m.Hidden) == 0:
-	case m.Hidden != nil && slices.Min(m.Hidden) < unitsForReLU:
+	case m.Hidden != nil && slices.Min(m.Hidden) < unitsForReLU, m.Init == nguyenWidrowInit:
 		m.Activation = cmp.Or(m.Activation, layers.Tansig)
 	default:
 		m.Activation = cmp.Or(m.Activation, usual)
@@ -161,6 +166,7 @@ func (m *MLP) choosePace(j *job, sizes Sizes) {
 	if m.hasRate() {
 		m.Rate = cmp.Or(m.Rate, m.safeRate(sizes, batch))
 	}
+	m.epochsOpen = m.Epochs == 0
 	m.Epochs = cmp.Or(m.Epochs, m.enoughEpochs(rows, batch, sizes.weightCount()))
 	if j.held.x.Rows > 0 {
 		m.Patience = cmp.Or(m.Patience, new(m.enoughPatience(rows, batch)))
@@ -221,30 +227,4 @@ func (m *MLP) enoughPatience(rows, batch int) int {
 		return 6
 	}
 	return min(max(1000*batch/rows, 10), 100)
-}
-
-// With fewer rows than this, such as a truth table has, leaving some out says nothing about the rest.
-const rowsForFolds = 20
-
-// crossValidateDecay sets the decay. It is a prior belief that more rows outweigh, so the candidates fall with them.
-func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwork) error {
-	const folds = 4
-	rows := j.train.x.Rows
-	search := trainers.DecaySearch{Folds: Deal(rows, folds, j.train.labels, j.Random("folds")), Epochs: m.Epochs, Runtime: j.Runtime()}
-	for _, strength := range []float64{30, 10, 3, 1, 0.3, 0.1, 0.03, 0.003} {
-		if m.Loss != trainers.HalfSSE {
-			strength /= float64(rows)
-		}
-		search.Decays = append(search.Decays, oneDigit(strength))
-	}
-	if m.Decay = &search.Decays[len(search.Decays)-1]; rows < rowsForFolds {
-		return nil
-	}
-	if j.train.labels != nil {
-		search.Epochs = min(m.Epochs, 40) // Classes settle sooner than curves do.
-	}
-	decay, err := search.Best(ctx, m.objective(j, network, j.train))
-	m.Decay = &decay
-	j.note("--decay %v was chosen by %d-fold cross-validation", decay, folds)
-	return err
 }

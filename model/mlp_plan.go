@@ -50,8 +50,8 @@ func (m *MLP) newff(j *job) {
 	if m.hasRate() {
 		m.Rate = cmp.Or(m.Rate, 0.01)
 	}
-	if m.Weights == "" && m.Resume == "" {
-		m.Init = cmp.Or(m.Init, "nguyen-widrow")
+	if m.Weights == "" && m.Resume == "" && !m.unboundedUnits() {
+		m.Init = cmp.Or(m.Init, nguyenWidrowInit)
 	}
 }
 
@@ -63,6 +63,10 @@ func (m *MLP) takesBatches() bool { return m.trainerIs(trainers.GD, trainers.GDM
 func (m *MLP) hasRate() bool      { return m.takesBatches() || m.trainerIs(trainers.GDA, trainers.GDX) }
 func (m *MLP) leastSquares() bool { return m.trainerIs(trainers.LM, trainers.BR) }
 
+func (m *MLP) unboundedUnits() bool {
+	return m.Activation == layers.ReLU || m.Activation == layers.GELU
+}
+
 func (m *MLP) checkTask(task table.Task) error {
 	switch {
 	case task != table.Classify && m.Balance:
@@ -71,6 +75,8 @@ func (m *MLP) checkTask(task table.Task) error {
 		return settings.Errorf("--output softmax is for classes, and the target is numbers: use --output linear, or --task classify")
 	case m.Loss == trainers.CrossEntropy && m.Output != layers.Softmax && m.Output != layers.Logsig:
 		return settings.Errorf("--loss cross-entropy needs --output softmax or logsig, not %s", m.Output)
+	case m.Init == nguyenWidrowInit && m.unboundedUnits():
+		return settings.Errorf("--init nguyen-widrow is for sigmoid units, not %s: use --init he, or --activation tansig", m.Activation)
 	case m.Loss == trainers.CrossEntropy && m.leastSquares():
 		return settings.Errorf("--trainer %s lowers squared errors: use --loss mse, or --trainer scg", m.Trainer)
 	}
@@ -94,7 +100,10 @@ func (m *MLP) checkTrainer(j *job) error {
 		}
 	}
 	err := settings.Unused(m, "--trainer "+string(m.Trainer), unused...)
-	if m.Batch == FullBatch {
+	if err != nil && m.Preset != "" && m.Trainer == trainers.LM {
+		return settings.Errorf("%v, or name a trainer that uses it, such as --trainer gd", err)
+	}
+	if m.Batch == FullBatch && m.Order != "file" { // which is the order of a full batch
 		err = cmp.Or(err, settings.Unused(m, "--batch full", "order"))
 	}
 	if j.ValidationTable == nil && orZero(j.Validation) == 0 {

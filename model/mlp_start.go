@@ -138,7 +138,7 @@ func (m *MLP) startingNetwork(j *job) (*MLPNetwork, error) {
 func (m *MLP) randomLayers(j *job, sizes Sizes) (all []*layers.Dense) {
 	random := j.Random("weights")
 	var lo, hi []float64
-	if m.Init == "nguyen-widrow" {
+	if m.Init == nguyenWidrowInit {
 		lo, hi = columnRanges(j.train.x)
 	}
 	for i, units := range sizes[1:] {
@@ -146,7 +146,9 @@ func (m *MLP) randomLayers(j *job, sizes Sizes) (all []*layers.Dense) {
 		if i == len(m.Hidden) {
 			layer.Activation = m.Output
 		}
-		if m.Init == "nguyen-widrow" {
+		if m.Init == heInit && i < len(m.Hidden) {
+			layer.He(random)
+		} else if m.Init == nguyenWidrowInit {
 			layer.NguyenWidrow(lo, hi, random)
 			least, most := layer.Activation.Range()
 			lo, hi = slices.Repeat([]float64{least}, units), slices.Repeat([]float64{most}, units)

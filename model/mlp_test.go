@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -229,20 +231,22 @@ func TestMLPDivergesAtAHugeRate(t *testing.T) {
 
 func TestMLPRefusesSettingsThatDoNotFit(t *testing.T) {
 	for flags, want := range map[string]string{
-		"--trainer lm --lr 0.1":                "--lr has no effect with --trainer lm",
-		"--trainer scg --batch 8":              "--batch has no effect",
-		"--trainer adam --momentum 0.9":        "--momentum has no effect",
-		"--trainer lbfgs --dropout 0.1":        "--dropout has no effect",
-		"--trainer br --decay 0.1":             "--decay has no effect",
-		"--batch full --order file":            "--order has no effect with --batch full",
-		"--validation 0 --patience 3":          "--patience has no effect",
-		"--hidden none --activation relu":      "--activation has no effect",
-		"--trainer lm --loss cross-entropy":    "use --loss mse",
-		"--output linear --loss cross-entropy": "needs --output softmax or logsig",
-		"--target 1 --balance":                 "--balance has no effect",
-		"--target 1 --output softmax":          "is for classes",
-		"--trainer lm --hidden 100,100":        "use --trainer scg or adam",
-		"--hidden 1000000,1000000":             "past the limit",
+		"--trainer lm --lr 0.1":                  "--lr has no effect with --trainer lm",
+		"--trainer scg --batch 8":                "--batch has no effect",
+		"--trainer adam --momentum 0.9":          "--momentum has no effect",
+		"--trainer lbfgs --dropout 0.1":          "--dropout has no effect",
+		"--trainer br --decay 0.1":               "--decay has no effect",
+		"--batch full --order shuffle":           "--order has no effect with --batch full",
+		"--preset newff --lr 0.1":                "such as --trainer gd",
+		"--init nguyen-widrow --activation relu": "is for sigmoid units",
+		"--validation 0 --patience 3":            "--patience has no effect",
+		"--hidden none --activation relu":        "--activation has no effect",
+		"--trainer lm --loss cross-entropy":      "use --loss mse",
+		"--output linear --loss cross-entropy":   "needs --output softmax or logsig",
+		"--target 1 --balance":                   "--balance has no effect",
+		"--target 1 --output softmax":            "is for classes",
+		"--trainer lm --hidden 100,100":          "use --trainer scg or adam",
+		"--hidden 1000000,1000000":               "past the limit",
 	} {
 		_, err := tryMLP(t, mlpFixture(t, "iris.csv"), flags)
 		if !errors.As(err, new(model.SettingError)) || !strings.Contains(err.Error(), want) {
@@ -323,6 +327,58 @@ func TestMLPResumesWhereItStopped(t *testing.T) {
 	for _, change := range []string{"--hidden 4", "--scale none", "--activation gelu", "--target 1", "--inputs 3,4,1"} {
 		if _, err := tryMLP(t, iris, change+" --resume "+path); err == nil || !strings.Contains(err.Error(), "--resume keeps") {
 			t.Errorf("%s: %v", change, err)
+		}
+	}
+}
+
+func TestMLPTakesFlagsThatAgree(t *testing.T) {
+	for _, flags := range []string{"--trainer gd --batch full --order file", "--preset newff --activation relu"} {
+		trainMLP(t, mlpFixture(t, "xor.csv"), flags+" --epochs 2")
+	}
+	if got := trainMLP(t, mlpFixture(t, "xor.csv"), "--init nguyen-widrow").Method.(*model.MLP).Activation; got != "tansig" {
+		t.Errorf("Nguyen and Widrow's weights went to %s units", got)
+	}
+}
+
+func TestMLPLearnsManyBendsFromAMiddlingTable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains three networks")
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	data := mlpTable(t, "x,z,y", 1200, func(int) string {
+		x, z := 6*random.Float64(), 6*random.Float64()
+		return fmt.Sprint(x, ",", z, ",", math.Sin(2*x)*math.Cos(2*z))
+	})
+	if scores := trainMLP(t, data, "--validation 0.1").Training.Validation; scores.R2 < 0.95 {
+		t.Errorf("R² is %v", scores.R2)
+	}
+}
+
+// endsAfter is a context that is cancelled once it has been asked so many times, so at one point of the work.
+type endsAfter struct {
+	context.Context
+	left   atomic.Int64
+	cancel context.CancelFunc
+}
+
+func (c *endsAfter) Err() error {
+	if c.left.Add(-1) < 0 {
+		c.cancel()
+	}
+	return c.Context.Err()
+}
+
+func TestAnInterruptedSearchLeavesAUsableModel(t *testing.T) {
+	for _, method := range []model.Method{&model.MLP{}, &model.RBF{}, &model.RBF{Centres: "kmeans"}, &model.RBF{Centres: "greedy"}, &model.RBF{Variant: "pnn"}} {
+		ctx := &endsAfter{}
+		ctx.Context, ctx.cancel = context.WithCancel(t.Context())
+		ctx.left.Store(3)
+		m, err := model.Train(ctx, mlpFixture(t, "iris.csv"), method, model.Options{})
+		if err != nil {
+			t.Fatalf("%+v: %v", method, err)
+		}
+		if m.Training.Stop != trainers.StopInterrupted || m.Training.Train.Accuracy < 0.9 {
+			t.Errorf("%+v stopped with %s and an accuracy of %v", method, m.Training.Stop, m.Training.Train.Accuracy)
 		}
 	}
 }

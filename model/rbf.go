@@ -28,7 +28,7 @@ type RBF struct {
 	Clustering string  `json:"clustering,omitempty" oneof:"batch|online" help:"move the k-means centres after each pass, or after each row (default: batch)"`
 	Prune      string  `json:"prune,omitempty" oneof:"chi2|all" help:"cut the links from inputs to k-means nodes that the validation rows can spare: those with an unusual variance, or any"`
 	Alpha      float64 `json:"alpha,omitempty" below:"1" value:"LEVEL" help:"the level of the test of --prune chi2 (default: 0.05)"`
-	Refine     string  `json:"refine,omitempty" alias:"trainer" oneof:"gd|gdm|gda|gdx|rp|scg|lm|br|lbfgs|adam" help:"then train the centres, widths and weights together, with this trainer of train mlp"`
+	Refine     string  `json:"refine,omitempty" alias:"trainer" oneof:"gd=traingd|gdm=traingdm|gda=traingda|gdx=traingdx|rp=trainrp|scg=trainscg|lm=trainlm|br=trainbr|lbfgs=trainbfg|adam" help:"then train the centres, widths and weights together, with this trainer of train mlp"`
 	Schedule
 }
 
@@ -130,7 +130,9 @@ func (r *RBF) planCentres(rows int) {
 	default:
 		r.Centres = kmeansCentres
 	}
-	if r.Centres == kmeansCentres {
+	if r.Centres == kmeansCentres && r.Refine == "" && (r.Rate > 0 || r.Order != "") {
+		r.Clustering = cmp.Or(r.Clustering, "online")
+	} else if r.Centres == kmeansCentres {
 		r.Clustering = cmp.Or(r.Clustering, "batch")
 	}
 	if r.Centres == greedyCentres && r.Goal != nil && r.Refine == "" {
@@ -199,6 +201,9 @@ func (r *RBF) refuseUnused(j *job) error {
 		training = "--refine " + r.Refine
 	} else if r.Centres == kmeansCentres {
 		training = r.Clustering + " k-means"
+	}
+	if r.Centres == greedyCentres && r.Refine == "" && r.Epochs > 0 {
+		return settings.Errorf("%v, and limit the centres with --neurons", settings.Unused(r, training, "epochs"))
 	}
 	for _, rule := range []struct {
 		setting, user string

@@ -47,7 +47,14 @@ func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 	solve := map[string]func(context.Context) (trainers.Result, error){
 		"": f.average, allCentres: f.interpolate, greedyCentres: f.selectGreedily, kmeansCentres: f.cluster,
 	}[r.Centres]
+	if ctx.Err() != nil {
+		return nil, trainers.Result{}, ctx.Err()
+	}
 	result, err := solve(ctx)
+	if err != nil && ctx.Err() != nil && !j.trial {
+		*r = f.asked
+		return r.stopgap(context.WithoutCancel(ctx), j)
+	}
 	if err == nil && f.asked.Spread > 0 && ctx.Err() == nil && !j.trial {
 		err = f.reviewSpread(ctx)
 	} else if f.steadied && f.asked.Ridge != nil {
@@ -67,6 +74,21 @@ func (r *RBF) fit(ctx context.Context, j *job) (Network, trainers.Result, error)
 	}
 	f.noteChoices()
 	return f.network, result, nil
+}
+
+// stopgap makes a network of some use, at once, when training was interrupted before there was any.
+func (r *RBF) stopgap(ctx context.Context, j *job) (Network, trainers.Result, error) {
+	const rows = 500
+	sample := *j
+	sample.trial, sample.Warn, sample.Progress = true, nil, nil
+	sample.train = j.train.pick(j.Random("stopgap").Perm(j.train.x.Rows)[:min(rows, j.train.x.Rows)])
+	if *r = (RBF{Variant: r.Variant, Kernel: r.Kernel, Tail: r.Tail, Widths: sharedWidths}); r.Variant == "" {
+		r.Centres = allCentres
+	}
+	network, result, err := r.fit(ctx, &sample)
+	result.Stop = trainers.StopInterrupted
+	j.note("training was interrupted before there was a network, so this is a quick one with a centre on each of %d rows", sample.train.x.Rows)
+	return network, result, err
 }
 
 func (j *job) rbfSolver(e examples) trainers.RBFSolver {
@@ -181,7 +203,11 @@ func (f *rbfFit) refine(ctx context.Context) (trainers.Result, error) {
 		loop.Patience = 30
 	}
 	return f.keepIfBetter(ctx, func() (trainers.Result, error) {
-		return trainers.Descend(ctx, trainers.Objective{Layer: net, Loss: trainers.MSE, X: f.solver.X, Targets: f.solver.T}, descent, loop)
+		result, err := trainers.Descend(ctx, trainers.Objective{Layer: net, Loss: trainers.MSE, X: f.solver.X, Targets: f.solver.T}, descent, loop)
+		if err != nil && ctx.Err() != nil { // within the first epoch: the solved network is still of use
+			return trainers.Result{Stop: trainers.StopInterrupted}, nil
+		}
+		return result, j.advise(err, descent.Rate)
 	})
 }
 

@@ -339,3 +339,17 @@ func TestInterruptedSelectionKeepsTheCentresSoFar(t *testing.T) {
 		t.Errorf("got %+v, %v", m, err)
 	}
 }
+
+func TestARateAsksForOnlineKMeans(t *testing.T) {
+	if m, _ := trainRBF(t, rbfTable(t, "iris.csv"), "--centres kmeans --neurons 6 --lr 0.1 --validation 0"); m.Method.(*model.RBF).Clustering != "online" {
+		t.Errorf("got %v", m.Flags())
+	}
+}
+
+func TestDivergedRefinementSuggestsARate(t *testing.T) {
+	method, options := rbfCall(t, "--neurons 6 --refine traingd --lr 1e6 --validation 0")
+	_, err := model.Train(t.Context(), rbfTable(t, "iris.csv"), method, options)
+	if err == nil || !strings.HasPrefix(err.Error(), "Diverged at epoch ") || !strings.Contains(err.Error(), "--lr 0.01") {
+		t.Errorf("got %v", err)
+	}
+}

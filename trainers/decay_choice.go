@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gnn/gnn/graph"
@@ -31,6 +29,7 @@ const (
 )
 
 // Best returns the decay with the least loss on held-out rows. Each trial starts from the layer's weights, which stay as they are.
+// If the context ends, its error comes with the best decay so far, or with the middle one if that was still to be tried.
 func (d DecaySearch) Best(ctx context.Context, o Objective) (float64, error) {
 	if err := o.check(); err != nil {
 		return 0, err
@@ -39,25 +38,22 @@ func (d DecaySearch) Best(ctx context.Context, o Objective) (float64, error) {
 		return 0, fmt.Errorf("cross-validation needs some decays, and one of two or more folds for each of the %d rows", o.X.Rows)
 	}
 	losses := make([]float64, slices.Max(d.Folds)+1)
-	workers := make([]*surface, min(len(losses), cmp.Or(d.Runtime.Threads, runtime.GOMAXPROCS(0))))
-	d.Runtime.Threads = 1
+	cores, each := shareCores(d.Runtime, len(losses))
+	workers := make([]*surface, cores)
 	for i := range workers {
-		workers[i] = newSurface(o, d.Runtime, 0)
+		workers[i] = newSurface(o, each, 0)
 		workers[i].RowWeights = make([]float64, o.X.Rows)
 	}
 	best, least := d.Decays[0], math.Inf(1)
-	for _, decay := range d.Decays {
-		var group errgroup.Group
-		for i, worker := range workers {
-			group.Go(func() (err error) {
-				for fold := i; fold < len(losses) && err == nil; fold += len(workers) {
-					losses[fold], err = d.trial(ctx, o, worker, fold, decay)
-				}
-				return err
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return 0, err
+	for k, decay := range d.Decays {
+		err := inParallel(len(workers), len(losses), func(core, fold int) (err error) {
+			losses[fold], err = d.trial(ctx, o, workers[core], fold, decay)
+			return err
+		})
+		if middle := len(d.Decays) / 2; err != nil && k <= middle {
+			return d.Decays[middle], err
+		} else if err != nil {
+			return best, err
 		}
 		if loss := floats.Sum(losses); loss < least {
 			best, least = decay, loss

@@ -6,7 +6,7 @@ import (
 )
 
 // Engine is a [tensor.Engine] whose matrix products run on this package's kernels. Everything else, and any
-// product that is not of dense float32 or float64 matrices, is left to gorgonia's own engine.
+// product that is tiny or not of dense float32 or float64 matrices, is left to gorgonia's own engine.
 //
 // Give it to a machine with gorgonia.WithEngine(graph.Engine{}). A product runs on the engine of its left
 // operand, so a tensor that is bound after the machine was made needs tensor.WithEngine(graph.Engine{}) too.
@@ -31,8 +31,14 @@ func (e Engine) MatVecMul(a, b, result tensor.Tensor) error {
 	return e.StandardEngine.MatVecMul(a, b, result)
 }
 
-// multiply reports whether the kernels could do the product.
+// Below so many multiplications, setting up the kernels takes longer than gorgonia's own product.
+const leastForKernels = 4096
+
+// multiply reports whether the kernels have done the product.
 func (e Engine) multiply(a, b, result tensor.Tensor) bool {
+	if result.Dims() == 0 || a.Size()*result.Size() < leastForKernels*result.Shape()[0] {
+		return false
+	}
 	left, right, out := layoutOf(a), layoutOf(b), layoutOf(result)
 	if left.Rows == 0 || right.Rows == 0 || out.Rows == 0 || out.transposed {
 		return false

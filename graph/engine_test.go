@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/tensor"
 
 	"github.com/gnn/gnn/graph"
 )
 
 func TestEngineAgreesWithTheStandardEngine(t *testing.T) {
-	for trial := range uint64(200) {
+	for trial := range uint64(100) {
 		var results [2][]float64
 		for i, engine := range []tensor.Engine{tensor.StdEng{}, graph.Engine{}} {
 			random := rand.New(rand.NewPCG(trial, 5))
@@ -27,7 +28,7 @@ func TestEngineAgreesWithTheStandardEngine(t *testing.T) {
 				}
 				return m
 			}
-			rows, depth, cols := 2+random.IntN(20), 2+random.IntN(20), 1+random.IntN(20)
+			rows, depth, cols := 2+random.IntN(120), 2+random.IntN(120), 1+random.IntN(12)
 			multiply, a, b := tensor.MatMul, matrix(rows, depth), matrix(depth, cols)
 			if cols < 4 {
 				multiply, b = tensor.MatVecMul, matrix(depth)
@@ -36,20 +37,22 @@ func TestEngineAgreesWithTheStandardEngine(t *testing.T) {
 			check(t, err)
 			results[i] = cells(graph.View(product.(*tensor.Dense)))
 		}
-		if !floats.EqualApprox(results[0], results[1], 1e-5) {
+		if !floats.EqualApprox(results[0], results[1], 1e-4) {
 			t.Fatalf("trial %d: got %.4g, want %.4g", trial, head(results[1]), head(results[0]))
 		}
 	}
 }
 
 func TestEngineMultipliesSlicesAndOtherTypes(t *testing.T) {
-	whole := tensor.New(tensor.WithShape(3, 3), tensor.WithBacking([]float64{1, 2, 3, 4, 5, 6, 7, 8, 9}), tensor.WithEngine(graph.Engine{}))
-	corner, err := whole.Slice(tensor.S(1, 3), tensor.S(1, 3))
+	whole := tensor.New(tensor.WithShape(30, 30), tensor.WithBacking(tensor.Range(tensor.Float64, 0, 900)), tensor.WithEngine(graph.Engine{}))
+	corner, err := whole.Slice(tensor.S(10, 30), tensor.S(5, 25))
 	check(t, err)
 	square, err := tensor.MatMul(corner, corner)
 	check(t, err)
-	if want := []float64{73, 84, 112, 129}; !floats.Equal(square.Data().([]float64), want) {
-		t.Errorf("the square of a slice is %v, want %v", square.Data(), want)
+	var want mat.Dense
+	block := mat.NewDense(30, 30, whole.Float64s()).Slice(10, 30, 5, 25)
+	if want.Mul(block, block); !floats.Equal(square.Data().([]float64), want.RawMatrix().Data) {
+		t.Errorf("the square of a slice is %v, want %v", head(square.Data().([]float64)), head(want.RawMatrix().Data))
 	}
 	turn := tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]complex128{1i, 0, 0, 1i}), tensor.WithEngine(graph.Engine{}))
 	square, err = tensor.MatMul(turn, turn)

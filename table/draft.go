@@ -78,8 +78,10 @@ func (r *reader) judgeRows(d *draft, end int) error {
 // finish makes a table of a draft, which is the file or one chunk of it.
 func (r *reader) finish(d *draft, last bool) (*Table, error) {
 	r.decimals.finish(d.Columns, r.parser.marks)
-	if last {
-		r.skipped.below = d.cutFooter(r.chunks == 0)
+	if !last {
+		d.addTo(r.earlier)
+	} else {
+		r.skipped.below = d.cutFooter(r.earlier, r.preparation != nil)
 		end := 1
 		if d.Rows() > 0 {
 			end = d.Line(d.Rows() - 1)
@@ -88,7 +90,7 @@ func (r *reader) finish(d *draft, last bool) (*Table, error) {
 			return nil, err
 		}
 	}
-	if r.chunks++; r.chunks == 1 {
+	if r.fields == nil {
 		if err := r.chooseFields(d); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,9 +18,9 @@ func (c *Column) whyID() string {
 		return "it holds dates"
 	case c.countsRows():
 		return "it counts the rows"
-	case c.rowNames && c.repeats(0) == 0:
+	case c.rowNames && c.repeats(0) == 0 && (c.Kind == Text || c.all(isWhole) && !c.all(isYear)):
 		return "it holds the rows' names"
-	case c.Kind == Number && (idName.MatchString(c.Name) || c.zeroPadded()) && c.repeats(allowed) <= allowed:
+	case c.Kind == Number && idName.MatchString(c.Name) && c.all(isWhole) && c.repeats(allowed) <= allowed:
 		return "it holds codes for the rows"
 	case c.Kind != Text:
 		return ""
@@ -57,15 +58,19 @@ func (c *Column) countsRows() bool {
 	return true
 }
 
-// zeroPadded reports whether the column has a code such as 007.
-func (c *Column) zeroPadded() bool {
-	for word := range c.cells.Words() {
-		if len(word.Text) > 2 && word.Text[0] == '0' && strings.Trim(word.Text, "0123456789") == "" {
-			return true
+// all reports whether each of the column's numbers passes the test.
+func (c *Column) all(test func(float64) bool) bool {
+	for row := range c.Len() {
+		if x := c.Float(row); !math.IsNaN(x) && !test(x) {
+			return false
 		}
 	}
-	return false
+	return true
 }
+
+func isWhole(x float64) bool { return x == math.Trunc(x) }
+
+func isYear(x float64) bool { return x >= 1800 && x <= 2100 }
 
 // repeats counts the rows whose text came before, and gives up at allowed+1. So does a column that is mostly blank.
 func (c *Column) repeats(allowed int) int {

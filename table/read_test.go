@@ -146,15 +146,6 @@ func TestRespellingsGiveTheSameTable(t *testing.T) {
 	}
 }
 
-func TestTotalsAreFoundByTheirSums(t *testing.T) {
-	rows := "name,x,y\nA,1,10\nB,2,30\nC,4,25\n"
-	for last, want := range map[string]int{"East Java,7,65": 3, ",7,": 3, "D,7,12": 4, "D,8,66": 4} {
-		if got := read(rows + last); got.Rows() != want || len(got.Notes) != 4-want {
-			t.Errorf("after %q: got %d rows and the notes %q, want %d", last, got.Rows(), got.Notes, want)
-		}
-	}
-}
-
 func TestLayouts(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		// Headers

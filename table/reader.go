@@ -39,10 +39,8 @@ type reader struct {
 	decimals   *decimalMarks
 	parser     parser
 
-	// The first chunk settles these for the rest.
-	fields []field
-	chunks int
-
+	fields  []field   // the first chunk settles them for the rest
+	earlier []summary // of each column, in the chunks so far
 	skipped skipped
 }
 
@@ -110,10 +108,15 @@ func (r *reader) findLayout() error {
 	if len(head) == 0 {
 		return errors.New("the file is empty")
 	}
-	r.layout = layout.Find(head, layout.Hints{
+	hints := layout.Hints{
 		Header: r.options.Header, IsHeader: r.preparation.headerTest(), Separator: r.separator,
 		Quoted: bytes.HasPrefix(block.Text, []byte(`"`)), Workbook: r.text.Workbook,
-	})
+	}
+	if r.layout = layout.Find(head, hints); hints.Header == "" && r.preparation.takesForData(r.layout.Names) {
+		hints.Header = "no"
+		r.layout = layout.Find(head, hints)
+	}
+	r.earlier = make([]summary, r.layout.Width)
 	r.blockBytes = min(max(blockRows*len(block.Text)/(1+bytes.Count(block.Text, []byte("\n"))), minBlockBytes), maxBlockBytes)
 	r.decimals = newDecimalMarks(r.options.Decimal, r.layout.Width, r.layout.Data, r.separator, r.text.Workbook)
 	r.parser = parser{
@@ -162,6 +165,26 @@ func (p *Preparation) headerTest() func(cells []string) bool {
 		}
 		return 2*len(found) > len(known)
 	}
+}
+
+// takesForData reports whether what looks like a header has none of the model's names, and a category of most of its text inputs.
+// A few rows of text do not show that by themselves.
+func (p *Preparation) takesForData(cells []string) bool {
+	if p == nil {
+		return false
+	}
+	keys := map[string]bool{}
+	for _, cell := range cells {
+		keys[foldName(cell)] = true
+	}
+	isCell := func(text string) bool { return keys[foldName(text)] }
+	texts, found := 0, 0
+	for _, f := range p.Inputs {
+		if texts += min(1, len(f.Categories)); slices.ContainsFunc(f.Categories, isCell) {
+			found++
+		}
+	}
+	return 2*found > texts && !slices.ContainsFunc(p.Columns, isCell)
 }
 
 // batches parses the rest of the file, that many blocks at a time, and yields them in order. The last is marked, or has an error.

@@ -238,7 +238,7 @@ func (c *Column) looksLikeClasses() bool {
 	for row := range c.Len() {
 		if x := c.Float(row); !math.IsNaN(x) {
 			seen[x] = true
-			if present++; x != math.Trunc(x) || len(seen) > fewClasses {
+			if present++; !isWhole(x) || len(seen) > fewClasses {
 				return false
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/gnn/gnn/internal/memory"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/table"
 )
@@ -34,6 +35,7 @@ type session struct {
 func main() {
 	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	s.interrupts.listen()
+	memory.CollectEarly()
 	os.Exit(s.run(context.Background(), os.Args[1:]))
 }
 

@@ -138,26 +138,13 @@ func (j *job) split() (train, held []int, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		strata = Codes(target, j.usable)
+		strata = target.Codes(j.usable)
 	}
 	train, held = table.Split(len(j.usable), *j.Validation, strata, j.Random("split").Uint64())
 	if len(train) == 0 || len(held) == 0 {
 		return nil, nil, fmt.Errorf("%d rows are too few to hold out a share of %v: use --validation 0", len(j.usable), *j.Validation)
 	}
 	return pick(j.usable, train), pick(j.usable, held), nil
-}
-
-// Codes numbers the distinct values that a column has in the given rows, in order of appearance.
-func Codes(column *table.Column, rows []int) []int {
-	codes, seen := make([]int, len(rows)), map[string]int{}
-	for i, row := range rows {
-		text := column.Text(row)
-		if _, known := seen[text]; !known {
-			seen[text] = len(seen)
-		}
-		codes[i] = seen[text]
-	}
-	return codes
 }
 
 func encode(p *table.Preparation, t *table.Table, rows []int, runtime graph.Runtime) (examples, error) {

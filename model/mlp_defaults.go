@@ -113,7 +113,7 @@ func (m *MLP) firstGuessWork(j *job) float64 {
 	width := func(names []string) (total int) {
 		for _, name := range names {
 			if column, err := j.table.Column(name); err == nil && column.Kind == table.Text {
-				total += slices.Max(Codes(column, j.usable))
+				total += slices.Max(column.Codes(j.usable))
 			}
 		}
 		return total + len(names)

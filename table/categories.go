@@ -37,10 +37,7 @@ func (c *Column) categories(rows []int, limit int) []string {
 		slices.SortStableFunc(spellings, func(a, b *spelling) int { return b.count - a.count })
 		seen := map[string]bool{}
 		spellings = slices.DeleteFunc(spellings, func(s *spelling) bool {
-			key := spellingKey(s.text)
-			if c.Kind == Number && math.Abs(s.value) < maxExact {
-				key = cells.Format(s.value + 0) // −0 is 0
-			}
+			key := c.categoryKey(s.text, s.value)
 			repeated := seen[key]
 			seen[key] = true
 			return repeated
@@ -54,6 +51,33 @@ func (c *Column) categories(rows []int, limit int) []string {
 		texts[i] = s.text
 	}
 	return texts
+}
+
+func (c *Column) hasOneValue() bool { return len(c.categories(sequence(c.Len()), 8)) == 1 }
+
+// Codes numbers the distinct values in the given rows, in order of appearance. The spellings of one category have one number.
+func (c *Column) Codes(rows []int) []int {
+	codes, byText, byKey := make([]int, len(rows)), map[string]int{}, map[string]int{}
+	for i, row := range rows {
+		text := c.Text(row)
+		code, known := byText[text]
+		if !known {
+			key := c.categoryKey(text, c.Float(row))
+			if code, known = byKey[key]; !known {
+				code = len(byKey)
+			}
+			byText[text], byKey[key] = code, code
+		}
+		codes[i] = code
+	}
+	return codes
+}
+
+func (c *Column) categoryKey(text string, value float64) string {
+	if c.Kind != Text && math.Abs(value) < maxExact {
+		return cells.Format(value + 0) // −0 is 0
+	}
+	return spellingKey(text)
 }
 
 // Above this, different whole numbers may be one float64.

@@ -199,6 +199,7 @@ func (r *reader) adopt(t *Table) error {
 	if err != nil {
 		return err
 	}
+	r.skipped.byPosition = r.layout.Names != nil && !slices.EqualFunc(t.Columns, r.fields, func(c *Column, f field) bool { return c.Name == f.name })
 	find, fields := t.finder(), map[*Column]*field{}
 	for i, c := range t.Columns {
 		r.fields[i].name, fields[c] = c.Name, &r.fields[i]

@@ -74,3 +74,17 @@ func TestARowOfKnownCategoriesIsNoHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelWithoutNamesGoesByPosition(t *testing.T) {
+	p := preparationOf(read("1.5,7,3\n2.5,9,4.5\n"))
+	for text, want := range map[string]int{"2000,2001\n5,6\n": 2, ",0,1\n0,1.5,7\n": 1, "b,a\n7,1.5\n": 1} {
+		if got := rowsToPredict(text, p); got != want {
+			t.Errorf("%q: got %d rows, want %d", text, got, want)
+		}
+	}
+	for chunk, err := range table.Stream(strings.NewReader("b,a\n7,1.5\n"), "t.csv", table.Options{}, p) {
+		if notes := strings.Join(must(chunk, err).Notes, ""); !strings.Contains(notes, "by position") {
+			t.Errorf("got the notes %q", notes)
+		}
+	}
+}

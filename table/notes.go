@@ -12,6 +12,7 @@ type skipped struct {
 	below                 []string // descriptions of the rows below the data
 	remarks               int      // columns
 	renamed               []string
+	byPosition            bool // the header was of no use to the model
 }
 
 // lineCount counts lines, and keeps the first.
@@ -55,6 +56,7 @@ func (r *reader) notes() []string {
 	add(len(passed) > 0, "skipped %s", strings.Join(passed, ", "))
 	add(r.skipped.short.n > 0, "took the cells that are lacking at the end of %s for missing values", &r.skipped.short)
 	add(r.layout.Names == nil && r.options.Header == "", "found no header, and took the columns for %s: --header yes takes line %d for one", r.fieldNames(), r.layout.DataLine)
+	add(r.skipped.byPosition, "matched the columns by position, as the model was trained on a file without a header")
 	add(r.layout.Numbered, "took a row of numbers for the header: --header no takes it for data")
 	add(len(r.skipped.renamed) > 0, "renamed columns whose names came twice: %s", list(r.skipped.renamed))
 	add(r.decimals.assumed != "", "took the point in %s for a decimal mark: --decimal comma takes it for thousands", quote(r.decimals.assumed))

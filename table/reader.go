@@ -112,7 +112,7 @@ func (r *reader) findLayout() error {
 		Header: r.options.Header, IsHeader: r.preparation.headerTest(), Separator: r.separator,
 		Quoted: bytes.HasPrefix(block.Text, []byte(`"`)), Workbook: r.text.Workbook,
 	}
-	if r.layout = layout.Find(head, hints); hints.Header == "" && r.preparation.takesForData(r.layout.Names) {
+	if r.layout = layout.Find(head, hints); hints.Header == "" && r.preparation.takesForData(r.layout) {
 		hints.Header = "no"
 		r.layout = layout.Find(head, hints)
 	}
@@ -168,13 +168,16 @@ func (p *Preparation) headerTest() func(cells []string) bool {
 }
 
 // takesForData reports whether what looks like a header has none of the model's names, and a category of most of its text inputs.
-// A few rows of text do not show that by themselves.
-func (p *Preparation) takesForData(cells []string) bool {
+// A few rows of text do not show that by themselves. Nor does a model that was trained without names expect years for them.
+func (p *Preparation) takesForData(l layout.Layout) bool {
 	if p == nil {
 		return false
 	}
+	if p.Headerless && l.Numbered {
+		return l.Names[0] != "" && l.Names[0] != "0" // as pandas numbers them
+	}
 	keys := map[string]bool{}
-	for _, cell := range cells {
+	for _, cell := range l.Names {
 		keys[foldName(cell)] = true
 	}
 	isCell := func(text string) bool { return keys[foldName(text)] }

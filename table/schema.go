@@ -72,6 +72,9 @@ func (t *Table) Schema(r Roles) (Schema, error) {
 	if err != nil {
 		return Schema{}, err
 	}
+	if task == Classify && !r.Unsupervised && k.named[asTarget][0].hasOneValue() {
+		return Schema{}, fmt.Errorf("the target %s has only one class, so there is nothing to tell apart: name another with --target", quote(k.named[asTarget][0].Name))
+	}
 	for _, c := range slices.Concat(k.named[asInput], k.named[asTarget]) {
 		if c.Kind == Text {
 			k.noteSpellings(c)
@@ -130,12 +133,19 @@ func (k *casting) assignNamed(r Roles) error {
 	return nil
 }
 
+// In fewer rows, texts that all differ may well be one example of each class.
+const leastNames = 10
+
 func (k *casting) assignLastAsTarget() error {
 	for _, c := range slices.Backward(k.table.Columns) {
-		if k.roles[c] == "" && c.Kind != Date && !c.empty() {
-			k.assign(c, asTarget)
-			return nil
+		if k.roles[c] != "" || c.Kind == Date || c.empty() {
+			continue
 		}
+		if c.Kind == Text && c.Len() >= leastNames && c.repeats(0) == 0 {
+			return fmt.Errorf("the values of the last column, %s, all differ, as names do: name the column to predict with --target", quote(c.Name))
+		}
+		k.assign(c, asTarget)
+		return nil
 	}
 	return fmt.Errorf("%s has no column left to predict: name one with --target", k.table.Name)
 }

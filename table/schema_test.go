@@ -64,6 +64,28 @@ func TestWrongRolesAreRefused(t *testing.T) {
 	}
 }
 
+func TestADefaultTargetMustBeLearnable(t *testing.T) {
+	named := "x,y,name\n"
+	for i := range 12 {
+		named += fmt.Sprintf("%d,%d,n%d\n", i%5, i%3, i)
+	}
+	for text, part := range map[string]string{named: "all differ", "x,unit\n3,Metre\n5,metre\n": "only one class"} {
+		_, err := read(text).Schema(table.Roles{})
+		wantError(t, err, part, "--target")
+	}
+	if s := must(read(named).Schema(table.Roles{Target: []string{"name"}})); s.Task != table.Classify {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestSpellingsOfOneValueShareACode(t *testing.T) {
+	for _, c := range read("who,n,day\nSmith,1,2020-01-31\nJones,2,2020-02-01\nSMITH,1.0,31 Jan 2020\n").Columns {
+		if got := c.Codes([]int{0, 1, 2}); !slices.Equal(got, []int{0, 1, 0}) {
+			t.Errorf("%s: got %v", c.Name, got)
+		}
+	}
+}
+
 func TestSelectKeepsCellsAndLines(t *testing.T) {
 	all := read("x,y\n1,a\n\n2,\n3,c\n4,d\n")
 	if rows := all.Labelled(must(all.Schema(table.Roles{}))); !slices.Equal(rows, []int{0, 2, 3}) {
@@ -99,13 +121,15 @@ func TestOutliersIsSilentOnOrdinaryColumns(t *testing.T) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
-	r := rand.New(rand.NewPCG(1, 1))
+	source := rand.NewPCG(1, 1)
+	r := rand.New(source)
 	for name, draw := range map[string]func() float64{
 		"normal": r.NormFloat64, "exponential": r.ExpFloat64,
 		"log-normal": func() float64 { return math.Exp(1.5 * r.NormFloat64()) },
 		"Pareto":     func() float64 { return math.Exp(r.ExpFloat64()) },
 		"sparse":     func() float64 { return math.Floor(r.Float64()+0.02) * math.Floor(255*math.Pow(r.Float64(), 8)) },
 	} {
+		source.Seed(1, 1) // the map has no order
 		alarms := 0
 		for i := range 200 {
 			values := make([]float64, 20+10*i)

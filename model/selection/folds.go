@@ -64,7 +64,7 @@ func (s Search) layOut(d *model.Data, random *rand.Rand) (l layout, err error) {
 		if err != nil {
 			return l, err
 		}
-		labels = model.Codes(target, d.Rows)
+		labels = target.Codes(d.Rows)
 	}
 	units, inOrder := random.Perm(rows), s.Ordered || s.Time != ""
 	switch {
@@ -148,7 +148,7 @@ func (s Search) groups(d *model.Data) ([]int, error) {
 	if err := refuseBlanks(d, column, "group"); err != nil {
 		return nil, err
 	}
-	groups := model.Codes(column, d.Rows)
+	groups := column.Codes(d.Rows)
 	if count, least := slices.Max(groups)+1, max(s.Folds, 2); count < least {
 		return nil, fmt.Errorf("%d folds need as many groups, and the column %q has %d: use fewer --folds, or another --group", least, column.Name, count)
 	}

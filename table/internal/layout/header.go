@@ -25,7 +25,7 @@ type Layout struct {
 	DataLine int                // where they start
 	HeadEnd  int                // the line after the last heading, which empty lines may set off from the data
 	Skipped  []delimited.Record // titles, groups, units and comments
-	Numbered bool               // the names are numbers, so they might be data
+	Numbered bool               // most of the names are numbers, so they might be data
 }
 
 // Find lays out a file from its first records, of which there must be one.
@@ -41,7 +41,7 @@ func Find(records []delimited.Record, hints Hints) Layout {
 	} else {
 		l.Skipped, l.Names = slices.Delete(slices.Clone(records[:data]), header, header+1), p.names(header, data, hints)
 		l.HeadEnd = records[data-1].Next
-		l.Width, l.Numbered = len(l.Names), hints.Header == "" && p.rows[header].foreign == 0 && p.rows[header].values > 0
+		l.Width, l.Numbered = len(l.Names), hints.Header == "" && p.rows[header].values > p.rows[header].foreign
 	}
 	for _, record := range l.Data {
 		if hints.Workbook {
@@ -113,7 +113,10 @@ func (p *profile) isHeading(i int) bool {
 	if p.valued == 0 || r.values+r.foreign == 0 && r.Cells[0] == "" { // R numbers its rows under a blank
 		return 2*r.again < r.filled
 	}
-	return r.foreign > 0 && (r.foreign >= r.values || r.again == 0 && r.mistyped == 0) || p.numbered(i)
+	// Among more numbers than words, fractions are measurements, unless they are a scale such as "dose,0.1,0.5,1".
+	numbers := r.numbersIn()
+	measured := hasFraction(numbers) && (len(numbers) < 3 || !rises(numbers))
+	return r.foreign > 0 && (r.foreign >= r.values || r.again == 0 && r.mistyped == 0 && !measured) || p.numbered(i)
 }
 
 // firstOfData goes up from a row of data over the sparse rows that are data too.

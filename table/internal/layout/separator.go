@@ -2,6 +2,7 @@
 package layout
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,8 +44,11 @@ func Separator(peek func(separator byte) (delimited.Block, error), decimalComma 
 
 func isComment(r delimited.Record) bool {
 	first := r.Cells[0]
-	return strings.HasPrefix(first, "#") && !spell.Missing(first) || strings.HasPrefix(first, "%") || strings.HasPrefix(first, "```")
+	return strings.HasPrefix(first, "#") && !spell.Missing(first) && !sheetError(first) || strings.HasPrefix(first, "%") || strings.HasPrefix(first, "```")
 }
+
+// sheetError matches what a spreadsheet shows for a formula that failed: #DIV/0!, #NAME?.
+var sheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]$`).MatchString
 
 // isOneColumn reports whether whole lines are values. Lines such as 1,5 are two cells, unless a line among or just above them has no comma.
 func isOneColumn(lines []delimited.Record, decimalComma bool) bool {

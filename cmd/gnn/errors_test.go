@@ -15,6 +15,7 @@ func TestFailuresAreOneLineAndSaveNothing(t *testing.T) {
 	iris := contents(t, "iris.csv")
 	put(t, "stray.csv", strings.Replace(iris, "4.7,3.2", "4.7,wide", 1))
 	put(t, "empty.csv", "")
+	put(t, "setosa.csv", iris[:strings.LastIndex(iris, "setosa")]+"setosa")
 	succeed(t, "train lvq iris.csv -o lvq.model")
 	put(t, "short.model", contents(t, "lvq.model")[:500])
 	for _, c := range []struct {
@@ -33,6 +34,10 @@ func TestFailuresAreOneLineAndSaveNothing(t *testing.T) {
 		{"train mlp iris.csv --trainer lm --momentum 0.5", 2, "--momentum"},
 		{"train mlp iris.csv --scale 3", 2, "scal"},
 		{"train mlp iris.csv --validation 1.5", 2, "below 1"},
+		{"train mlp iris.csv --validation 20%", 2, "--validation"},
+		{"train mlp iris.csv -o -", 2, "name of a file"},
+		{"train mlp iris.csv --history -", 2, "name of a file"},
+		{"compare setosa.csv", 1, "only one class"},
 		{"train mlp iris.csv --epoch 3", 2, "--epochs"},
 		{"train mlp iris.csv --epochs", 2, "epochs"},
 		{"train mlp iris.csv --grid 3x3", 2, "--grid"},
@@ -68,6 +73,33 @@ func TestFailedRunKeepsThePreviousFiles(t *testing.T) {
 	predicted := call(t, "", "predict iris.gnn hdi.csv -o answers.csv")
 	if trained.status != 1 || predicted.status != 1 || contents(t, "iris.gnn") != before || contents(t, "answers.csv") != "earlier" {
 		t.Errorf("got %+v and %+v", trained, predicted)
+	}
+}
+
+func TestRedirectedInputIsNotOverwritten(t *testing.T) {
+	inSamples(t)
+	iris := contents(t, "iris.csv")
+	said, err := shell(t, "gnn train lvq - -o iris.csv < iris.csv").CombinedOutput()
+	if err == nil || !strings.Contains(string(said), "is an input") || contents(t, "iris.csv") != iris {
+		t.Errorf("got %v: %s", err, said)
+	}
+}
+
+func TestValidatingOnTheTrainingRowsIsWarnedOf(t *testing.T) {
+	inSamples(t)
+	if got := call(t, "", "train lvq iris.csv --validation ./iris.csv"); got.status != 0 || !strings.Contains(got.stderr, "training rows themselves") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestJSONSpellsOutControlCodes(t *testing.T) {
+	inSamples(t)
+	const label = "a\u009b\x7f\u202eé"
+	put(t, "codes.csv", strings.ReplaceAll(contents(t, "iris.csv"), "setosa", label))
+	for _, line := range []string{"train lvq codes.csv -o codes.gnn --json", "predict codes.gnn codes.csv --json"} {
+		if got := succeed(t, line); !strings.Contains(got, `"a\u009b\u007f\u202eé"`) || strings.Contains(got, "\u009b") {
+			t.Errorf("gnn %s: got %.300q", line, got)
+		}
 	}
 }
 

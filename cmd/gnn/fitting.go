@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gnn/gnn/internal/present"
-	"github.com/gnn/gnn/internal/safefile"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/table"
@@ -34,7 +34,7 @@ func (f *fitting) flags() []flagGroup {
 
 func (f *fitting) special() map[string]func(string) error {
 	return map[string]func(string) error{"validation": func(text string) error {
-		if _, err := strconv.ParseFloat(text, 64); err != nil {
+		if _, err := strconv.ParseFloat(text, 64); err != nil && (exists(text) || strings.Trim(text, "0123456789.,%/") != "") {
 			f.validationPath = text
 			return nil
 		}
@@ -47,7 +47,8 @@ func (f *fitting) special() map[string]func(string) error {
 func (f *fitting) start(dataPath string, groups ...any) (*table.Table, error) {
 	f.dataPath = dataPath
 	inputs := append(filesRead(groups...), dataPath, f.validationPath)
-	if err := cmp.Or(safefile.Check(f.modelPath(), withoutResumed(inputs, groups)...), f.report.check([]output{{"the model", f.modelPath()}}, inputs...)); err != nil {
+	saved := output{"the model", f.modelPath()}
+	if err := cmp.Or(saved.check(nil, withoutResumed(inputs, groups)...), f.report.check([]output{saved}, inputs...)); err != nil {
 		return nil, err
 	}
 	return f.readTables(dataPath)
@@ -66,6 +67,9 @@ func withoutResumed(inputs []string, groups []any) []string {
 
 // readTables returns the table of data, and puts any of validation rows in the options.
 func (f *fitting) readTables(dataPath string) (*table.Table, error) {
+	if f.validationPath != "" && resolved(f.validationPath) == resolved(dataPath) {
+		f.warn("--validation names the training rows themselves, so its scores and intervals say nothing about new rows")
+	}
 	reading := f.reading.options(f.options.Threads)
 	t, err := f.readTable(dataPath, reading)
 	if err != nil {

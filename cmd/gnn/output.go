@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/internal/safefile"
@@ -21,9 +23,25 @@ type formatFlags struct {
 // show prints a result in the chosen format.
 func (s *session) show(format formatFlags, object any, sections ...present.Section) error {
 	if format.JSON {
-		return json.NewEncoder(s.stdout).Encode(object)
+		encoded, err := json.Marshal(object)
+		if err == nil {
+			_, err = s.stdout.Write(append(appendEscaped(nil, encoded), '\n'))
+		}
+		return err
 	}
 	return present.Write(s.stdout, sections...)
+}
+
+// appendEscaped adds JSON with the control codes spelled out that encoding/json leaves as they are.
+func appendEscaped(to, encoded []byte) []byte {
+	for _, r := range string(encoded) {
+		if r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			to = fmt.Appendf(to, `\u%04x`, r)
+		} else {
+			to = utf8.AppendRune(to, r)
+		}
+	}
+	return to
 }
 
 // output is a file that a command is to write, under the name that messages give it.
@@ -33,6 +51,9 @@ type output struct{ name, path string }
 func (o output) check(others []output, inputs ...string) error {
 	if o.path == "" {
 		return nil
+	}
+	if o.path == "-" {
+		return settings.Errorf("%s needs the name of a file, not -", o.name)
 	}
 	for _, other := range others {
 		if other.path != "" && resolved(other.path) == resolved(o.path) {

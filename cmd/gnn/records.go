@@ -103,5 +103,5 @@ func (r *jsonRecords) close(warnings []string) error {
 
 func appendJSON[T string | []string](to []byte, value T) []byte {
 	encoded, _ := json.Marshal(value) // strings always encode
-	return append(to, encoded...)
+	return appendEscaped(to, encoded)
 }

@@ -34,14 +34,14 @@ func Write(path string, write func(io.Writer) error) error {
 }
 
 // Check returns the error that Write would give for a path that cannot be written,
-// and refuses a path that is one of the inputs.
+// and refuses a path that is one of the inputs, among which "-" is standard input.
 func Check(path string, inputs ...string) error {
 	existing, err := os.Stat(path)
 	if err == nil && isStream(existing) {
 		return nil
 	}
 	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
+		if info, err := stat(input); err == nil && os.SameFile(info, existing) {
 			return fmt.Errorf("%s is an input and would be overwritten: choose another name for the output", path)
 		}
 	}
@@ -50,6 +50,13 @@ func Check(path string, inputs ...string) error {
 		discard(file, target)
 	}
 	return err
+}
+
+func stat(input string) (fs.FileInfo, error) {
+	if input == "-" {
+		return os.Stdin.Stat()
+	}
+	return os.Stat(input)
 }
 
 // drafts holds the names of the files that are being written.

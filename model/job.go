@@ -107,11 +107,6 @@ func (j *job) prepare() error {
 	if filled := j.preparation.Filled(); filled != "" {
 		j.warn("%s", filled)
 	}
-	cells := float64(len(j.usable)) * float64(j.preparation.Width())
-	what := fmt.Sprintf("a table of %d rows and %d inputs", len(j.usable), j.preparation.Width())
-	if err := memory.Check(cells*float64(j.Runtime().Dtype().Size()), what, "train on fewer rows or columns"); err != nil {
-		return err
-	}
 	if j.train, err = encode(j.preparation, j.table, trainRows, j.Runtime()); err != nil {
 		return err
 	}
@@ -148,6 +143,10 @@ func (j *job) split() (train, held []int, err error) {
 }
 
 func encode(p *table.Preparation, t *table.Table, rows []int, runtime graph.Runtime) (examples, error) {
+	bytes := float64(len(rows)) * float64(p.Width()) * float64(runtime.Dtype().Size())
+	if err := memory.Check(bytes, fmt.Sprintf("a table of %d rows and %d inputs", len(rows), p.Width()), "use fewer rows or columns"); err != nil {
+		return examples{}, err
+	}
 	x, err := p.Encode(t, rows, runtime.Dtype())
 	if err != nil {
 		return examples{}, err

@@ -184,8 +184,13 @@ func (m *MLP) checkSize(j *job, sizes Sizes) error {
 	case m.Batch == FullBatch:
 		state += 8 * 8
 	}
+	classes := len(j.preparation.Classes())
+	targets := float64(j.train.x.Rows+j.held.x.Rows) * float64(classes) * size
+	if err := memory.Check(targets, fmt.Sprintf("fitting %d classes to %d rows", classes, j.train.x.Rows), "train on fewer rows or classes, or use lvq"); err != nil {
+		return err
+	}
 	rows := float64(min(max(int(m.Batch), 512), j.train.x.Rows))
-	return memory.Check(weights*(state+7*size)+4*rows*units*size, what, "use a smaller --hidden or --batch")
+	return memory.Check(targets+weights*(state+7*size)+4*rows*units*size, what, "use a smaller --hidden or --batch")
 }
 
 // checkReach tells of targets that the output units cannot give.

@@ -42,15 +42,23 @@ func (m *Model) Predict(t *table.Table) ([]Prediction, error) {
 
 // PredictEach calls visit with the prediction for each row in turn. The prediction is valid until visit returns.
 func (m *Model) PredictEach(t *table.Table, visit func(row int, p *Prediction) error) error {
-	if _, err := m.Preparation.Raw(t); err != nil || t.Rows() == 0 {
+	if _, err := m.Preparation.Raw(t); err != nil {
 		return err
 	}
-	x, err := m.Preparation.Encode(t, nil, m.Options.Runtime().Dtype())
-	if err != nil {
-		return err
+	for rows := range slices.Chunk(count(t.Rows()), blockRows*max(1, encodedCells/blockRows/m.Preparation.Width())) {
+		x, err := m.Preparation.Encode(t, rows, m.Options.Runtime().Dtype())
+		if err == nil {
+			err = m.each(graph.View(x), func(i int, p *Prediction) error { return visit(rows[i], p) })
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return m.each(graph.View(x), visit)
+	return nil
 }
+
+// About this many cells are encoded at a time, as a short column of text may turn into a thousand inputs.
+const encodedCells = 1 << 20
 
 // PredictRow predicts from one value for each of Preparation.Inputs, in the user's units: a category is given
 // as its index, and a blank as NaN. It allocates nothing when the same prediction is passed again.

@@ -22,11 +22,14 @@ type Scores struct {
 type ClassScores struct {
 	Accuracy         float64 `json:"accuracy"`
 	BaselineAccuracy float64 `json:"baseline_accuracy"` // of always answering the commonest training class
-	// Confusion counts the rows of each actual class (first index) by their predicted class.
-	Confusion [][]int      `json:"confusion"`
+	// Confusion counts the rows of each actual class (first index) by their predicted class. It is nil past [MaxConfusion] classes.
+	Confusion [][]int      `json:"confusion,omitempty"`
 	Classes   []ClassScore `json:"classes"`
 	Unknown   int          `json:"unknown_class_rows,omitempty"` // rows of classes not seen in training, counted as wrong
 }
+
+// MaxConfusion is the most classes that get a confusion matrix, which grows as their square.
+const MaxConfusion = 1000
 
 // ClassScore scores one class. A share of no rows is 0.
 type ClassScore struct {
@@ -169,12 +172,13 @@ func (s Scores) finite() bool {
 // scoreClasses counts rows of no known class as wrong, or skips them where labels are optional.
 func (m *Model) scoreClasses(actual, predicted []int, optional bool) *ClassScores {
 	labels := m.Preparation.Classes()
-	s := &ClassScores{Confusion: make([][]int, len(labels))}
-	for k, label := range labels {
-		s.Confusion[k] = make([]int, len(labels))
-		s.Classes = append(s.Classes, ClassScore{Label: label})
+	s := &ClassScores{}
+	for _, label := range labels {
+		if s.Classes = append(s.Classes, ClassScore{Label: label}); len(labels) <= MaxConfusion {
+			s.Confusion = append(s.Confusion, make([]int, len(labels)))
+		}
 	}
-	answered := make([]int, len(labels))
+	answered, hits := make([]int, len(labels)), make([]int, len(labels))
 	rows, right := 0, 0
 	for i, class := range actual {
 		if class < 0 && optional {
@@ -187,15 +191,17 @@ func (m *Model) scoreClasses(actual, predicted []int, optional bool) *ClassScore
 			s.Classes[class].Rows++
 		}
 		if answer := predicted[i]; answer >= 0 && answer < len(labels) {
-			if answered[answer]++; class >= 0 {
+			if answered[answer]++; answer == class {
+				hits[class]++
+			}
+			if class >= 0 && s.Confusion != nil {
 				s.Confusion[class][answer]++
 			}
 		}
 	}
 	for k := range s.Classes {
-		hits := s.Confusion[k][k]
-		s.Classes[k].Precision, s.Classes[k].Recall = share(hits, answered[k]), share(hits, s.Classes[k].Rows)
-		right += hits
+		s.Classes[k].Precision, s.Classes[k].Recall = share(hits[k], answered[k]), share(hits[k], s.Classes[k].Rows)
+		right += hits[k]
 	}
 	commonest := slices.Index(m.Baseline, slices.Max(m.Baseline))
 	s.Accuracy, s.BaselineAccuracy = share(right, rows), share(s.Classes[commonest].Rows, rows)

@@ -76,7 +76,7 @@ func (m *Model) Importance(t *table.Table) ([]Importance, error) {
 // importanceEffort spends the work on rows first, and then on shuffles.
 func (m *Model) importanceEffort(available int) (rows, shuffles int, err error) {
 	const overhead = 500 // of reading and scoring a row's answer, in multiplications
-	classes := float64(len(m.Preparation.Classes()))
+	classes := float64(min(len(m.Preparation.Classes()), MaxConfusion))
 	perRow := float64(len(m.Preparation.Inputs)) * (float64(m.Size()) + overhead + classes*classes/8)
 	if perRow*leastShuffles*leastImportanceRows > mostImportanceWork {
 		return 0, 0, ErrTooWide

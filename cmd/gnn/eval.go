@@ -59,7 +59,7 @@ func (e *evaluation) run(c *cli.Context) error {
 	}
 	e.tellAll(t.Notes, warnings)
 	sections := present.Scores(present.NamedScores{Name: present.Count(scores.Rows, "row"), Scores: scores})
-	if scores.ClassScores != nil {
+	if scores.ClassScores != nil && scores.Confusion != nil {
 		sections = append(sections, present.Confusion(scores.ClassScores))
 	}
 	if importance != nil {

@@ -106,7 +106,11 @@ func (f *fitting) finish(ctx context.Context, m *model.Model, extra map[string]a
 	}
 	maps.Copy(summary, extra)
 	ending := present.Section{}
-	ending.Say("Saved the model as %s. To make it again:", path)
+	if ctx.Err() == nil {
+		ending.Say("Saved the model as %s. To make it again:", path)
+	} else {
+		ending.Say("Saved the model as %s. To train one like it to the end:", path)
+	}
 	ending.Say("  %s", present.Command(append([]string{"gnn", "train", m.Method.Name(), f.dataPath}, flags...)...))
 	if err := f.show(f.output.formatFlags, summary, append(sections, ending)...); err != nil || ctx.Err() == nil {
 		return err

@@ -19,7 +19,11 @@ const mostClasses = 14 // in a confusion matrix
 
 func (s *subject) classFigures() ([]Figure, error) {
 	roc, err := s.rocFigure(s.judged())
-	return slices.Concat([]Figure{confusionFigure(s.verdict()), recallFigure(s.verdict())}, roc), err
+	figures := append([]Figure{recallFigure(s.verdict())}, roc...)
+	if s.verdict().scores.Confusion != nil {
+		figures = slices.Insert(figures, 0, confusionFigure(s.verdict()))
+	}
+	return figures, err
 }
 
 // confusionFigure shows the classes with the most mistakes, and pools any others.

@@ -141,8 +141,8 @@ func (k *casting) assignLastAsTarget() error {
 		if k.roles[c] != "" || c.Kind == Date || c.empty() {
 			continue
 		}
-		if c.Kind == Text && c.Len() >= leastNames && c.repeats(0) == 0 {
-			return fmt.Errorf("the values of the last column, %s, all differ, as names do: name the column to predict with --target", quote(c.Name))
+		if c.Kind == Text && c.Len() >= leastNames && (c.repeats(0) == 0 || 5*c.filled() <= c.Len()) {
+			return fmt.Errorf("the last column, %s, looks like names or remarks, as its texts all differ or are few: name the column to predict with --target", quote(c.Name))
 		}
 		k.assign(c, asTarget)
 		return nil

@@ -69,7 +69,8 @@ func TestADefaultTargetMustBeLearnable(t *testing.T) {
 	for i := range 12 {
 		named += fmt.Sprintf("%d,%d,n%d\n", i%5, i%3, i)
 	}
-	for text, part := range map[string]string{named: "all differ", "x,unit\n3,Metre\n5,metre\n": "only one class"} {
+	remarks := "x,y,remarks\n1,2,check\n3,4,late\n" + strings.Repeat("5,6,\n", 10)
+	for text, part := range map[string]string{named: "all differ", remarks: "remarks", "x,unit\n3,Metre\n5,metre\n": "only one class"} {
 		_, err := read(text).Schema(table.Roles{})
 		wantError(t, err, part, "--target")
 	}

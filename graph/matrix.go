@@ -144,6 +144,10 @@ func convert[To, From Float](dst []To, src []From) {
 
 // CopyFrom sets the first rows of m to the rows of src.
 func (m Matrix) CopyFrom(src Matrix) {
+	if m.Cols == src.Cols && m.Stride == m.Cols && src.Stride == m.Cols && src.Rows > 1 { // as one long row
+		m.Cols *= src.Rows
+		src.Rows, src.Cols = 1, m.Cols
+	}
 	for i := range src.Rows {
 		copyRow(&m, i, &src, i)
 	}

@@ -53,7 +53,13 @@ func addRow32(total, row []float32) {
 }
 
 func addRow64(total, row []float64) {
-	floats.Add(total[:len(row)], row)
+	if len(row) > 8 {
+		floats.Add(total[:len(row)], row)
+	} else { // the call would cost more than the sums
+		for j, value := range row {
+			total[j] += value
+		}
+	}
 	total[len(row)]++
 }
 

@@ -3,6 +3,7 @@ package trainers
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -43,24 +44,24 @@ type shard struct {
 
 // assigner is the graph that finds the winners of a block of rows, and sums the rows by winner.
 type assigner struct {
-	machine                               graph.Machine
-	x, present, weights, totals, nearests graph.Matrix
+	machine                              graph.Machine
+	x, absent, weights, totals, nearests graph.Matrix
 }
 
 func newAssigner(runtime graph.Runtime, centres *layers.Competitive, rows int) (*assigner, error) {
 	b := runtime.Builder()
 	weights := b.Variable(centres.Weights)
 	inputs, units := graph.Dims(weights)
-	x, present, totals := b.Input("x", rows, inputs), b.Input("present", rows, 1), b.Input("totals", units, inputs+1)
+	x, absent, totals := b.Input("x", rows, inputs), b.Input("absent", rows, 1), b.Input("totals", units, inputs+1)
 	nearest := b.Nearest(centres.Apply(b, x), 1)
-	winnerOrNone := b.Sub(b.Mul(b.Add(b.Column(nearest, 0), b.Const(1)), present), b.Const(1))
+	winnerOrNone := b.Sub(b.Column(nearest, 0), absent) // +∞ below the rows of a short block
 	b.Update(totals, b.Tally(totals, winnerOrNone, x))
 	machine, err := runtime.Machine(b, nearest)
 	if err != nil {
 		return nil, err
 	}
 	at := machine.Matrix
-	return &assigner{machine, at(x), at(present), at(weights), at(totals), at(nearest)}, nil
+	return &assigner{machine, at(x), at(absent), at(weights), at(totals), at(nearest)}, nil
 }
 
 func newLloyd(runtime graph.Runtime, centres *layers.Competitive, rows graph.Matrix, tolerance float64) (*lloyd, error) {
@@ -129,12 +130,12 @@ func (l *lloyd) assign(ctx context.Context) error {
 
 func (l *lloyd) assignShard(ctx context.Context, a *assigner, s *shard) error {
 	a.totals.Fill(0)
-	a.present.Fill(1)
+	a.absent.Fill(0)
 	inertia, moved := 0.0, false
 	for start := s.first; start < s.end; start += a.x.Rows {
 		rows := min(a.x.Rows, s.end-start)
 		a.x.CopyFrom(linalg.Rows(l.rows, start, rows))
-		linalg.Rows(a.present, rows, a.x.Rows-rows).Fill(0)
+		linalg.Rows(a.absent, rows, a.x.Rows-rows).Fill(math.Inf(1))
 		if err := cmp.Or(ctx.Err(), a.machine.Run()); err != nil {
 			return err
 		}

@@ -81,7 +81,7 @@ func (m *MLP) recommend(j *job) {
 		m.recommendAdam(decay, layers.GELU)
 	}
 	// Glorot's weights leave the units of a network with few inputs almost linear, and it may never learn to bend.
-	if j.schema.Task != table.Classify && m.Weights == "" {
+	if m.Weights == "" {
 		m.Init = cmp.Or(m.Init, heInit)
 	}
 }

@@ -354,6 +354,17 @@ func TestMLPLearnsManyBendsFromAMiddlingTable(t *testing.T) {
 	}
 }
 
+func TestMLPLearnsAChessboard(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	data := mlpTable(t, "x,z,colour", 3000, func(int) string {
+		x, z := 6*random.Float64(), 6*random.Float64()
+		return fmt.Sprint(x, ",", z, ",", []string{"black", "white"}[(int(x)+int(z))%2])
+	})
+	if got := trainMLP(t, data, "").Training.Validation.Accuracy; got < 0.9 {
+		t.Errorf("the accuracy is %v", got)
+	}
+}
+
 // endsAfter is a context that is cancelled once it has been asked so many times, so at one point of the work.
 type endsAfter struct {
 	context.Context

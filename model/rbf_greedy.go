@@ -92,9 +92,9 @@ func (f *rbfFit) capNeurons(most int, what string) {
 	}
 }
 
-// checkSystem refuses a number of neurons whose normal equations, with their factor and penalty, cannot fit.
+// checkSystem refuses a number of neurons whose normal equations, with their factor, cannot fit.
 func (f *rbfFit) checkSystem(neurons int) error {
-	return memory.Check(3*8*float64(neurons)*float64(neurons), fmt.Sprintf("a network of %d neurons", neurons), "use fewer --neurons")
+	return memory.Check(2.5*8*float64(neurons)*float64(neurons), fmt.Sprintf("a network of %d neurons", neurons), "use fewer --neurons")
 }
 
 // inTargetUnits restores the mean squared errors of one target of numbers. Any others stay on the scale of training.

@@ -18,7 +18,7 @@ func (s RBFSolver) Interpolate(ctx context.Context, net *layers.RBFNet, ridge fl
 	if err := s.check(net); err != nil {
 		return 0, err
 	}
-	system := s.newInterpolation(*net)
+	system := s.newInterpolation(*net, linalg.New(s.X.Rows, s.X.Rows))
 	var weights graph.Matrix
 	lift, err := linalg.Stabilise(func(lift float64) (err error) {
 		if err = system.build(ctx, net.Hidden.Spread); err == nil {
@@ -55,8 +55,9 @@ type interpolation struct {
 	factor    linalg.Cholesky
 }
 
-func (s RBFSolver) newInterpolation(net layers.RBFNet) *interpolation {
-	p := &interpolation{RBFSolver: s, layer: net.Hidden.WithCentres(s.X), sign: 1, matrix: linalg.New(s.X.Rows, s.X.Rows)}
+// newInterpolation takes a matrix of rows × rows to work in.
+func (s RBFSolver) newInterpolation(net layers.RBFNet, matrix graph.Matrix) *interpolation {
+	p := &interpolation{RBFSolver: s, layer: net.Hidden.WithCentres(s.X), sign: 1, matrix: matrix}
 	if net.Hidden.Kernel == layers.MultiquadricKernel {
 		if p.sign = -1; net.Tail == layers.NoTail {
 			net.Tail = layers.ConstantTail // without one it is indefinite: see withoutConstant
@@ -153,7 +154,7 @@ func (p *interpolation) withoutConstant(weights graph.Matrix, ridge float64) gra
 // interpolationErrors scores networks with a centre on every row. By Rippa's formula, the error at a row that
 // is left out is its weight over its diagonal element in the inverse of the system.
 func (s RBFSolver) interpolationErrors(net layers.RBFNet) leaveOneOut {
-	p, scratch := s.newInterpolation(net), linalg.New(s.X.Rows, s.X.Rows)
+	p, scratch := s.newInterpolation(net, linalg.New(s.X.Rows, s.X.Rows)), linalg.New(s.X.Rows, s.X.Rows)
 	errors := func(ctx context.Context, ridge float64) (graph.Matrix, error) {
 		scratch.CopyFrom(p.matrix)
 		weights, err := p.solve(ctx, scratch, ridge)

@@ -35,6 +35,9 @@ func (s RBFSolver) LeastSquares(ctx context.Context, net *layers.RBFNet, ridge f
 	if err := system.build(ctx, net.Hidden.Spread); err != nil {
 		return RBFSolution{}, err
 	}
+	if err := system.absorb(ctx, ridge); err != nil {
+		return RBFSolution{}, err
+	}
 	var solution graph.Matrix
 	lift, err := linalg.Stabilise(func(lift float64) (err error) {
 		solution, err = system.solve(ctx, ridge, lift)
@@ -65,6 +68,8 @@ type galerkin struct {
 	gram     graph.Matrix // the upper triangle of GᵀG
 	moments  graph.Matrix // Gᵀt
 	penalty  graph.Matrix // G₀, once a ridge has needed it
+	absorbed bool         // gram holds λG₀ too
+	design   graph.Matrix // room for a block of G
 	scratch  graph.Matrix
 	factor   linalg.Cholesky
 	factored bool
@@ -88,7 +93,10 @@ func (g *galerkin) eachDesign(ctx context.Context, x graph.Matrix, visit func(st
 	if err != nil {
 		return err
 	}
-	memory := linalg.New(min(designBlock, x.Rows), g.gram.Cols)
+	if rows := min(designBlock, x.Rows); g.design.Rows < rows {
+		g.design = linalg.New(rows, g.gram.Cols)
+	}
+	memory := g.design
 	for start := 0; start < x.Rows; start += memory.Rows {
 		rows := linalg.Rows(x, start, min(memory.Rows, x.Rows-start))
 		writeTail(memory.Block(0, 0, rows.Rows, g.terms), rows)
@@ -104,7 +112,7 @@ func (g *galerkin) eachDesign(ctx context.Context, x graph.Matrix, visit func(st
 func (g *galerkin) designRows(ctx context.Context, x graph.Matrix) (graph.Matrix, error) {
 	all := linalg.New(g.gram.Rows, x.Rows)
 	return all, g.eachDesign(ctx, x, func(start int, design graph.Matrix) {
-		all.Block(0, start, all.Rows, design.Rows).CopyFrom(linalg.Transposed(design))
+		linalg.Transpose(all.Block(0, start, all.Rows, design.Rows), design)
 	})
 }
 
@@ -120,6 +128,20 @@ func (g *galerkin) build(ctx context.Context, spread float64) error {
 	})
 }
 
+// absorb adds λG₀ to the normal equations for good. G₀ is built in the scratch matrix, which spares a third of the memory.
+func (g *galerkin) absorb(ctx context.Context, ridge float64) error {
+	if ridge == 0 {
+		return nil
+	}
+	units := g.layer.Units()
+	g.penalty, g.absorbed = g.scratch.Block(g.terms, g.terms, units, units), true
+	err := g.buildPenalty(ctx)
+	for i := g.terms; i < g.gram.Rows; i++ {
+		floats.AddScaled(linalg.Row(g.gram, i)[i:], ridge, linalg.Row(g.scratch, i)[i:])
+	}
+	return err
+}
+
 // buildPenalty sets the upper triangle of G₀, which is the matrix of interpolating the centres.
 func (g *galerkin) buildPenalty(ctx context.Context) error {
 	centres, net := linalg.Transposed(g.layer.Centres.Matrix()), layers.RBFNet{Hidden: g.layer, Tail: layers.NoTail}
@@ -129,15 +151,14 @@ func (g *galerkin) buildPenalty(ctx context.Context) error {
 	if g.layer.Kernel == layers.ThinPlateKernel {
 		net.Tail = layers.LinearTail
 	}
-	among := RBFSolver{Runtime: g.Runtime, X: centres, T: linalg.New(centres.Rows, 1)}.newInterpolation(net)
-	g.penalty = among.matrix
-	return among.build(ctx, g.layer.Spread)
+	among := RBFSolver{Runtime: g.Runtime, X: centres, T: linalg.New(centres.Rows, 1)}
+	return among.newInterpolation(net, g.penalty).build(ctx, g.layer.Spread)
 }
 
 // buildUnevenPenalty is for units with widths of their own, whose G₀ is neither symmetric nor sure to be positive
 // definite. A penalty must be both: it takes the symmetric part, and raises the diagonal as far as needed.
 func (g *galerkin) buildUnevenPenalty(ctx context.Context, centres graph.Matrix) error {
-	if g.penalty = linalg.New(centres.Rows, centres.Rows); !g.layer.Kernel.Local() {
+	if !g.layer.Kernel.Local() {
 		linalg.AddToDiagonal(g.penalty, g.size)
 		return nil
 	}
@@ -145,8 +166,11 @@ func (g *galerkin) buildUnevenPenalty(ctx context.Context, centres graph.Matrix)
 		return err
 	}
 	mirror := linalg.Transposed(g.penalty)
-	floats.Add(graph.Data[float64](g.penalty), graph.Data[float64](mirror))
-	floats.Scale(0.5, graph.Data[float64](g.penalty))
+	for i := range mirror.Rows {
+		row := linalg.Row(g.penalty, i)
+		floats.Add(row, linalg.Row(mirror, i))
+		floats.Scale(0.5, row)
+	}
 	lift, err := linalg.Stabilise(func(lift float64) error {
 		mirror.CopyFrom(g.penalty)
 		linalg.AddToDiagonal(mirror, lift*g.size)
@@ -160,6 +184,7 @@ func (g *galerkin) buildUnevenPenalty(ctx context.Context, centres graph.Matrix)
 // solve returns the unknowns, with the diagonal of GᵀG raised by the share lift.
 func (g *galerkin) solve(ctx context.Context, ridge, lift float64) (solution graph.Matrix, err error) {
 	if ridge > 0 && g.penalty.Rows == 0 {
+		g.penalty = linalg.New(g.layer.Units(), g.layer.Units())
 		if err := g.buildPenalty(ctx); err != nil {
 			return solution, err
 		}
@@ -168,7 +193,7 @@ func (g *galerkin) solve(ctx context.Context, ridge, lift float64) (solution gra
 		row := linalg.Row(g.scratch, i)[i:]
 		copy(row, linalg.Row(g.gram, i)[i:])
 		row[0] += lift * max(row[0], g.size*g.size)
-		if unit := i - g.terms; unit >= 0 && ridge > 0 {
+		if unit := i - g.terms; unit >= 0 && ridge > 0 && !g.absorbed {
 			floats.AddScaled(row, ridge, linalg.Row(g.penalty, unit)[unit:])
 		}
 	}

@@ -134,7 +134,7 @@ func (f Cholesky) Inverse(dst Matrix) {
 	n := f.u.Rows
 	f.inverseColumns(func(first int, columns Matrix) {
 		f.cores.backward(f.u.Block(first, first, n-first, n-first), columns)
-		dst.Block(first, first, columns.Cols, n-first).CopyFrom(Transposed(columns))
+		Transpose(dst.Block(first, first, columns.Cols, n-first), columns)
 	})
 	Mirror(dst)
 }

@@ -33,15 +33,20 @@ func Clone(m Matrix) Matrix {
 
 // Transposed returns a float64 copy of mᵀ.
 func Transposed(m Matrix) Matrix {
-	t, row := New(m.Cols, m.Rows), make([]float64, m.Cols)
-	cells := graph.Data[float64](t)
+	t := New(m.Cols, m.Rows)
+	Transpose(t, m)
+	return t
+}
+
+// Transpose sets t to mᵀ.
+func Transpose(t, m Matrix) {
+	cells, row := graph.Data[float64](t), make([]float64, m.Cols)
 	for i := range m.Rows {
 		m.ReadRow(i, row)
 		for j, value := range row {
 			cells[j*t.Stride+i] = value
 		}
 	}
-	return t
 }
 
 // SumOfSquares returns the sum of the squares of m's elements.

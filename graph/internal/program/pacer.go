@@ -11,8 +11,9 @@ import (
 type pacer struct {
 	ways  [2]kernel.Calls // the favourite, and its rival
 	spent [2]time.Duration
-	run   int // counts up through a contest, from below 0
-	rest  int // runs between contests
+	ended time.Time // the last timed run
+	run   int       // counts up through a contest, from below 0
+	rest  int       // runs between contests
 }
 
 const (
@@ -22,15 +23,18 @@ const (
 
 func (p *pacer) Run() {
 	const turn = warmRuns + timedRuns
-	switch way := p.run / turn; {
-	case p.run < 0:
+	if p.run < 0 {
 		p.ways[0].Run()
-	case p.run%turn < warmRuns:
-		p.ways[way].Run()
-	default:
+	} else {
+		way := p.run / turn
 		start := time.Now()
 		p.ways[way].Run()
-		p.spent[way] += time.Since(start)
+		end := time.Now()
+		// Threads also slow the caller's work between runs, whose memory they have drawn to other cores.
+		if took := end.Sub(start); p.run%turn >= warmRuns {
+			p.spent[way] += took + min(start.Sub(p.ended), took)
+		}
+		p.ended = end
 	}
 	if p.run++; p.run == 2*turn {
 		p.judge()

@@ -151,23 +151,24 @@ func (g *generator) unaryHandlers() {
 		g.mask(t, notLess, b, t)
 		g.and(t, x, x)
 	})
-	g.longHandler("Exp", g.exp)
-	g.longHandler("Log", g.log)
-	g.longHandler("Sigmoid", g.sigmoid)
-	g.longHandler("Tanh", g.tanh)
+	g.longHandler("Exp", 4, g.exp)
+	g.longHandler("Log", 2, g.log)
+	g.longHandler("Sigmoid", 4, g.sigmoid)
+	g.longHandler("Tanh", 4, g.tanh)
 }
 
 // longHandler applies a function that needs many registers, in a loop over a copy of the strip in memory.
-func (g *generator) longHandler(opcode string, f func(x op)) {
+func (g *generator) longHandler(opcode string, ways int, f func(in bundle) bundle) {
 	g.handle(opcode, false, func() {
 		g.MOVQ(g.field("spill"), address)
 		g.eachVector(func(i int, x op) { g.move(x, at(address, i*g.width)) })
 		g.XORQ(spare, spare)
-		cell, top := mem{Base: address, Index: spare, Scale: 1}, g.here("vectors")
-		g.move(cell, g.v(0))
-		f(g.v(0))
-		g.move(g.v(0), cell)
-		g.ADDQ(imm(g.width), spare)
+		top, cells := g.here("vectors"), make(bundle, ways)
+		for i := range cells {
+			cells[i] = mem{Base: address, Index: spare, Scale: 1, Disp: i * g.width}
+		}
+		each(g.move, f(cells), cells)
+		g.ADDQ(imm(ways*g.width), spare)
 		g.CMPQ(spare, offsets[strip-1])
 		g.JLE(top)
 		g.eachVector(func(i int, x op) { g.move(at(address, i*g.width), x) })

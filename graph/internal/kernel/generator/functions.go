@@ -6,13 +6,43 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// The functions in this file replace x, which is register 0, and may use every other register.
+// These functions are long chains of dependent steps, so each works on a bundle of vectors at once.
+
+// bundle is the same operand for each of several vectors. A bundle of one serves them all.
+type bundle []op
+
+// bundles returns count bundles of registers, for a function of so many ways.
+func (g *generator) bundles(count, ways int) []bundle {
+	all := make([]bundle, count)
+	for i := range count * ways {
+		all[i/ways] = append(all[i/ways], g.v(i))
+	}
+	return all
+}
+
+// each emits an instruction for each vector of the bundles.
+func each(emit instruction, bundles ...bundle) {
+	for way := range bundles[len(bundles)-1] {
+		operands := make([]op, len(bundles))
+		for i, b := range bundles {
+			operands[i] = b[way%len(b)]
+		}
+		emit(operands...)
+	}
+}
+
+func (g *generator) masks(x bundle, predicate uint8, y, z bundle) {
+	each(func(ops ...op) { g.mask(ops[0], predicate, ops[1], ops[2]) }, x, y, z)
+}
 
 func (g *generator) mantissa() int { return byPrecision(g, 23, 52) }
 func (g *generator) bias() float64 { return byPrecision(g, 127.0, 1023.0) }
 
-// constant puts a number in the register that is kept for the purpose.
-func (g *generator) constant(value float64) op { return g.number(value, g.v(15)) }
+// constant and pattern fill the register that is kept for the purpose.
+func (g *generator) constant(value float64) bundle { return g.pattern(g.bitsOf(value)) }
+func (g *generator) pattern(bits uint64) bundle    { return bundle{g.bits(bits, g.v(15))} }
+
+func (g *generator) mantissaShift() bundle { return bundle{operand.U8(g.mantissa())} }
 
 // ln2 returns ln 2 in two parts, the first so short that its product with any exponent is exact.
 func (g *generator) ln2() (high, low float64) {
@@ -21,105 +51,117 @@ func (g *generator) ln2() (high, low float64) {
 }
 
 // polynomial sets sum to Σ coefficient(i)·xⁱ for i up to degree.
-func (g *generator) polynomial(x, sum op, degree int, coefficient func(i int) float64) {
-	g.number(coefficient(degree), sum)
+func (g *generator) polynomial(x, sum bundle, degree int, coefficient func(i int) float64) {
+	each(g.move, g.constant(coefficient(degree)), sum)
 	for i := degree - 1; i >= 0; i-- {
-		g.mulThenAdd(g.constant(coefficient(i)), x, sum)
+		each(g.mulThenAdd, g.constant(coefficient(i)), x, sum)
 	}
 }
 
-// splitExp writes x as n·ln 2 + r, and returns scale = 2ⁿ⁻¹ and q = 2(eʳ − 1), so that eˣ = scale·(q + 2).
+// splitExp writes x as n·ln 2 + r, and sets scale = 2ⁿ⁻¹ and q = 2(eʳ − 1), so that eˣ = scale·(q + 2).
 // At the ends of the range scale is exactly 0 or +Inf, so no result is subnormal.
-func (g *generator) splitExp(x op) (scale, q op) {
-	scale, q, n := g.v(1), g.v(2), g.v(3)
-	g.most(x, g.constant((1-g.bias())*math.Ln2), x)
-	g.least(x, g.constant((g.bias()+2)*math.Ln2), x)
+func (g *generator) splitExp(x, scale, q bundle) {
+	each(g.most, x, g.constant((1-g.bias())*math.Ln2), x)
+	each(g.least, x, g.constant((g.bias()+2)*math.Ln2), x)
 
 	// Adding this rounds to a whole number and leaves the exponent of 2ⁿ⁻¹ in the low bits.
-	rounder := g.number(math.Ldexp(1.5, g.mantissa())+g.bias()-1, n)
-	g.move(rounder, scale)
-	g.addProduct(g.constant(math.Log2E), x, scale)
-	g.sub(rounder, scale, n)
-	g.shiftLeft(operand.U8(g.mantissa()), scale, scale)
+	rounder, n := bundle{g.number(math.Ldexp(1.5, g.mantissa())+g.bias()-1, g.v(14))}, q
+	each(g.move, rounder, scale)
+	each(g.addProduct, g.constant(math.Log2E), x, scale)
+	each(g.sub, rounder, scale, n)
+	each(g.shiftLeft, g.mantissaShift(), scale, scale)
 
 	high, low := g.ln2()
-	g.subProduct(g.constant(high), n, x)
-	g.subProduct(g.constant(low), n, x)
+	each(g.subProduct, g.constant(high), n, x)
+	each(g.subProduct, g.constant(low), n, x)
 	g.polynomial(x, q, byPrecision(g, 6, 12), func(i int) float64 { return 2 / math.Gamma(float64(i+2)) })
-	g.mul(x, q, q)
-	return scale, q
+	each(g.mul, x, q, q)
 }
 
-func (g *generator) exp(x op) {
-	scale, q := g.splitExp(x)
-	g.add(g.constant(2), q, q)
-	g.mul(scale, q, x)
+func (g *generator) exp(in bundle) bundle {
+	r := g.bundles(3, len(in))
+	x, scale, q := r[0], r[1], r[2]
+	each(g.move, in, x)
+	g.splitExp(x, scale, q)
+	each(g.add, g.constant(2), q, q)
+	each(g.mul, scale, q, x)
+	return x
 }
 
 // sigmoid is 1/(1 + e⁻ˣ).
-func (g *generator) sigmoid(x op) {
-	g.xor(g.bits(g.signBit(), g.v(4)), x, x)
-	scale, q := g.splitExp(x)
-	g.add(g.constant(2), q, q)
+func (g *generator) sigmoid(in bundle) bundle {
+	r := g.bundles(3, len(in))
+	x, scale, q := r[0], r[1], r[2]
+	each(g.xor, in, g.pattern(g.signBit()), x)
+	g.splitExp(x, scale, q)
+	each(g.add, g.constant(2), q, q)
 	one := g.constant(1)
-	g.mulThenAdd(one, scale, q)
-	g.div(q, one, x)
+	each(g.mulThenAdd, one, scale, q)
+	each(g.div, q, one, x)
+	return x
 }
 
 // tanh is m/(m + 2) with m = exp(2|x|) − 1, which keeps its precision near 0.
-func (g *generator) tanh(x op) {
-	sign, t := g.v(4), g.v(5)
-	g.and(g.bits(g.signBit(), sign), x, sign)
-	g.xor(sign, x, x)
-	g.add(x, x, x)
-	g.least(x, g.constant(40), x)
-	scale, m := g.splitExp(x)
-	g.addProduct(g.constant(2), scale, g.number(-1, t))
-	g.mulThenAdd(t, scale, m)
-	g.add(g.constant(2), m, t)
-	g.div(t, m, x)
-	g.or(sign, x, x)
+func (g *generator) tanh(in bundle) bundle {
+	r := g.bundles(3, len(in))
+	x, scale, m := r[0], r[1], r[2]
+	each(g.and, in, g.pattern(g.signBit()-1), x)
+	each(g.add, x, x, x)
+	each(g.least, x, g.constant(40), x)
+	g.splitExp(x, scale, m)
+	each(g.add, scale, scale, x)
+	each(g.sub, g.constant(1), x, x)
+	each(g.mulThenAdd, x, scale, m)
+	each(g.add, g.constant(2), m, x)
+	each(g.div, x, m, x)
+	sign := scale
+	each(g.and, in, g.pattern(g.signBit()), sign)
+	each(g.or, sign, x, x)
+	return x
 }
 
 // log writes x as 2ᵉ·m with m in [√½, √2). Then ln m = 2 artanh s for s = (m − 1)/(m + 1).
-func (g *generator) log(x op) {
-	special, e, t, u := g.v(1), g.v(2), g.v(3), g.v(4)
+func (g *generator) log(in bundle) bundle {
+	r := g.bundles(5, len(in))
+	x, special, e, t, u := r[0], r[1], r[2], r[3], r[4]
+	each(g.move, in, x)
 	g.logOfSpecials(x, special, t)
 
 	// A subnormal is scaled up first, and u keeps what that adds to its exponent.
 	whole := math.Ldexp(1, g.mantissa())
-	g.mask(x, less, g.bits(1<<g.mantissa(), u), u)
-	g.and(g.constant(whole-1), u, t)
-	g.addProduct(t, x, x)
-	g.and(g.constant(float64(g.mantissa())), u, u)
+	g.masks(x, less, g.pattern(1<<g.mantissa()), u)
+	each(g.and, g.constant(whole-1), u, t)
+	each(g.addProduct, t, x, x)
+	each(g.and, g.constant(float64(g.mantissa())), u, u)
 
 	root := g.bitsOf(math.Sqrt2 / 2)
-	g.addBits(g.bits(g.bitsOf(1)-root, t), x, x)
-	g.shiftRight(operand.U8(g.mantissa()), x, e)
-	g.or(g.constant(whole), e, e)
-	g.sub(g.constant(whole+g.bias()), e, e)
-	g.sub(u, e, e)
-	g.and(g.bits(1<<g.mantissa()-1, t), x, x)
-	g.addBits(g.bits(root, t), x, x)
+	each(g.addBits, g.pattern(g.bitsOf(1)-root), x, x)
+	each(g.shiftRight, g.mantissaShift(), x, e)
+	each(g.or, g.constant(whole), e, e)
+	each(g.sub, g.constant(whole+g.bias()), e, e)
+	each(g.sub, u, e, e)
+	each(g.and, g.pattern(1<<g.mantissa()-1), x, x)
+	each(g.addBits, g.pattern(root), x, x)
 
 	one := g.constant(1)
-	g.add(one, x, t)
-	g.sub(one, x, x)
-	g.div(t, x, x)
-	g.mul(x, x, t)
+	each(g.add, one, x, t)
+	each(g.sub, one, x, x)
+	each(g.div, t, x, x)
+	each(g.mul, x, x, t)
 	g.polynomial(t, u, byPrecision(g, 4, 10), func(i int) float64 { return 2 / float64(2*i+1) })
 	high, low := g.ln2()
-	g.addProduct(g.constant(low), e, special)
-	g.mulThenAdd(special, u, x)
-	g.addProduct(g.constant(high), e, x)
+	each(g.addProduct, g.constant(low), e, special)
+	each(g.mulThenAdd, special, u, x)
+	each(g.addProduct, g.constant(high), e, x)
+	return x
 }
 
 // logOfSpecials sets z to ln x where that is infinite or NaN, and to 0 elsewhere.
-func (g *generator) logOfSpecials(x, z, t op) {
-	g.mask(x, notAtLeast, g.constant(0), z)
+func (g *generator) logOfSpecials(x, z, t bundle) {
+	g.masks(x, notAtLeast, g.constant(0), z)
 	for _, pair := range [][2]float64{{0, math.Inf(-1)}, {math.Inf(1), math.Inf(1)}} {
-		g.mask(x, equal, g.constant(pair[0]), t)
-		g.and(g.constant(pair[1]), t, t)
-		g.or(t, z, z)
+		g.masks(x, equal, g.constant(pair[0]), t)
+		each(g.and, g.constant(pair[1]), t, t)
+		each(g.or, t, z, z)
 	}
 }

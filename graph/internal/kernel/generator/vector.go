@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -26,7 +26,7 @@ type generator struct {
 	*build.Context
 	name        string
 	width, size int // bytes in a vector and in an element
-	stubs       io.Writer
+	stubs       *bytes.Buffer
 	argsType    string
 	constants   map[uint64]mem
 	handlers    []handler
@@ -34,14 +34,14 @@ type generator struct {
 
 	// Operands are in Go's order: sub(y, x, z) is z = x − y.
 	move, broadcast, add, sub, mul, div, sqrt, least, most instruction
-	and, andNot, or, xor, compare                          instruction
+	and, or, xor, compare                                  instruction
 	addProduct, subProduct, mulThenAdd                     instruction // z += x·y, z −= x·y, z = z·x + y
 	addBits, shiftLeft, shiftRight                         instruction
 }
 
 type instruction func(...op)
 
-func newGenerator(width, size int, stubs io.Writer) *generator {
+func newGenerator(width, size int, stubs *bytes.Buffer) *generator {
 	g := &generator{Context: build.NewContext(), width: width, size: size, stubs: stubs, constants: map[uint64]mem{}}
 	g.name = fmt.Sprintf("%sFloat%d", map[int]string{32: "avx2", 64: "avx512"}[width], 8*size)
 	g.move, g.broadcast = g.either(x86.VMOVUPS, x86.VMOVUPD), g.either(x86.VBROADCASTSS, x86.VBROADCASTSD)
@@ -49,7 +49,7 @@ func newGenerator(width, size int, stubs io.Writer) *generator {
 	g.mul, g.div = g.either(x86.VMULPS, x86.VMULPD), g.either(x86.VDIVPS, x86.VDIVPD)
 	g.least, g.most = g.either(x86.VMINPS, x86.VMINPD), g.either(x86.VMAXPS, x86.VMAXPD)
 	g.sqrt, g.compare = g.either(x86.VSQRTPS, x86.VSQRTPD), g.either(x86.VCMPPS, x86.VCMPPD)
-	g.and, g.andNot = g.either(x86.VANDPS, x86.VANDPD), g.either(x86.VANDNPS, x86.VANDNPD)
+	g.and = g.either(x86.VANDPS, x86.VANDPD)
 	g.or, g.xor = g.either(x86.VORPS, x86.VORPD), g.either(x86.VXORPS, x86.VXORPD)
 	g.addProduct = g.either(x86.VFMADD231PS, x86.VFMADD231PD)
 	g.subProduct = g.either(x86.VFNMADD231PS, x86.VFNMADD231PD)

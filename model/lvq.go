@@ -125,7 +125,7 @@ func (l *LVQ) chooseSchedule(layer *layers.Prototypes, rows examples) {
 		l.Batch = min(cmp.Or(l.Batch, min(max(rows.x.Rows/16, 16), 128)), rows.x.Rows)
 		l.Steepness, l.Epochs = cmp.Or(l.Steepness, l.steepnessFor(rows.x.Rows)), cmp.Or(l.Epochs, min(max(passes(300_000), 3), 50))
 		if l.Rate == 0 {
-			l.Rate = roundRate(0.05 * typicalDeviation(rows.x))
+			l.Rate = twoDigits(0.05 * typicalDeviation(rows.x))
 		}
 		return
 	case "olvq1":
@@ -153,9 +153,9 @@ func (l *LVQ) steepnessFor(rows int) float64 {
 	return 6
 }
 
-// roundRate keeps two significant digits, so that the rate is easy to type again.
-func roundRate(rate float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(rate, 'g', 2, 64), 64) // reads whatever FormatFloat writes
+// twoDigits keeps two significant digits, so that a setting is easy to type again.
+func twoDigits(value float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 2, 64), 64) // reads whatever FormatFloat writes
 	return rounded
 }
 

@@ -23,7 +23,7 @@ type SOM struct {
 	Torus    bool   `json:"torus,omitempty" alias:"toroidal" help:"join the map's opposite edges"`
 	Distance string `json:"distance,omitempty" oneof:"euclidean|manhattan|cosine" help:"how a row's nearest unit is found (default: euclidean)"`
 
-	Trainer string `json:"trainer,omitempty" oneof:"batch|online" help:"move the units once an epoch, or after each row (default: batch, unless a rate or an order is given)"`
+	Trainer string `json:"trainer,omitempty" oneof:"batch|online" help:"move the units once an epoch, or after each row (default: batch, or the better on a small table)"`
 	Init    string `json:"init,omitempty" oneof:"pca|rows=random|midpoint" help:"where the units start (default: pca; rows on a torus)"`
 	Weights string `json:"weights,omitempty" value:"FILE" help:"a table of starting units, row by row of the grid, with the inputs' columns and units"`
 	Schedule
@@ -45,6 +45,9 @@ func (s *SOM) Name() string { return "som" }
 func (s *SOM) blank() Network { return &SOMNetwork{} }
 
 func (s *SOM) roles(roles *table.Roles) error {
+	if roles.Task != "" && len(roles.Target) == 0 {
+		return settings.Errorf("--task has no effect on a map with no --target: name a column, or leave it out")
+	}
 	roles.Unsupervised = true
 	return nil
 }
@@ -56,10 +59,10 @@ func (s *SOM) plan(j *job) error {
 	}
 	j.defaults("standard", j.competitiveDtype(), 0)
 	j.recipe.KeepMissing = true
-	if s.Rate != 0 || s.FinalRate != nil || s.Order != "" || s.Decay == string(trainers.PhasedDecay) {
+	if s.Rate != 0 || s.FinalRate != nil || s.Order != "" || s.Init == "midpoint" || s.Decay == string(trainers.PhasedDecay) {
 		s.Trainer = cmp.Or(s.Trainer, "online")
 	}
-	s.Trainer, s.Topology = cmp.Or(s.Trainer, "batch"), cmp.Or(s.Topology, "hex")
+	s.Topology = cmp.Or(s.Topology, "hex")
 	s.Distance, s.Neighbourhood = cmp.Or(s.Distance, string(layers.Euclidean)), cmp.Or(s.Neighbourhood, string(layers.Gaussian))
 	if err := s.checkConflicts(); err != nil {
 		return err
@@ -76,13 +79,14 @@ func (s *SOM) newsomDefaults() {
 	s.Grid, s.Trainer = cmp.Or(s.Grid, "5x8"), cmp.Or(s.Trainer, "online")
 	s.Neighbourhood, s.Epochs = cmp.Or(s.Neighbourhood, string(layers.Linked)), cmp.Or(s.Epochs, 100)
 	s.Stability = cmp.Or(s.Stability, new(0))
+	if s.Trainer != "online" {
+		return
+	}
 	if s.Weights == "" {
 		s.Init = cmp.Or(s.Init, "midpoint")
 	}
-	if s.Trainer == "online" {
-		s.Decay, s.Rate = cmp.Or(s.Decay, string(trainers.PhasedDecay)), cmp.Or(s.Rate, 0.9)
-		s.FinalRate = cmp.Or(s.FinalRate, new(min(0.02, s.Rate)))
-	}
+	s.Decay, s.Rate = cmp.Or(s.Decay, string(trainers.PhasedDecay)), cmp.Or(s.Rate, 0.9)
+	s.FinalRate = cmp.Or(s.FinalRate, new(min(0.02, s.Rate)))
 }
 
 func (s *SOM) checkConflicts() error {
@@ -102,6 +106,8 @@ func (s *SOM) checkConflicts() error {
 		return settings.Errorf("--stability needs two clusters or more")
 	case s.Trainer == "batch" && s.Decay == string(trainers.PhasedDecay):
 		return settings.Errorf("--decay phased counts rows, so it needs --trainer online")
+	case s.Trainer == "batch" && s.Init == "midpoint":
+		return settings.Errorf("batch training cannot part units that start at one point: use --trainer online, or --init pca")
 	case s.Trainer == "batch":
 		return settings.Unused(s, "--trainer batch", "lr", "final-lr", "order")
 	}

@@ -54,7 +54,7 @@ func (s *SOM) findClusters(ctx context.Context, j *job, n *SOMNetwork, winners [
 func chooseClusters(j *job, n *SOMNetwork, silhouette func(count int) float64) int {
 	occupied := len(n.occupied())
 	if n.Grid.Units() <= fewUnits || occupied <= 2 {
-		j.note("on a map this small, each unit that has rows is a cluster; --clusters sets another number")
+		j.note("so few units have rows that each is a cluster; --clusters sets another number")
 		return occupied
 	}
 	best, bestScore, tried := 0, math.Inf(-1), []string{}

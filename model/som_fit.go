@@ -44,6 +44,7 @@ func (s *SOM) learn(ctx context.Context, j *job, grid layers.Grid, start, x grap
 		k.Rate = trainers.Span{From: s.Rate, To: *s.FinalRate}
 		trainer, err = k.Online(j.Runtime(), x, shuffle)
 	} else {
+		loop.Warmup = 1 // its first loss is that of the start, which the first update smooths away
 		trainer, err = k.Batch(j.Runtime(), x)
 	}
 	if err != nil {

@@ -11,48 +11,65 @@ import (
 	"github.com/gnn/gnn/trainers"
 )
 
-// chooseSchedule fills in the radii, the rates and the length of training.
+// chooseSchedule fills in the trainer, the radii, the rates and the length of training.
 func (s *SOM) chooseSchedule(ctx context.Context, j *job, grid layers.Grid, start graph.Matrix) error {
 	const smallJob = 1e6 // rows × units × inputs
 	x := j.train.x
-	open := s.Trainer == "batch" && s.Neighbourhood == string(layers.Gaussian) && s.Radius == nil && s.FinalRadius == nil && s.Epochs == 0
-	if err := s.fillSchedule(grid, x.Rows); err != nil {
-		return err
+	open := s.Neighbourhood == string(layers.Gaussian) && s.Radius == nil && s.FinalRadius == nil && s.Epochs == 0
+	if !open || grid.Units() < 3 || float64(x.Rows)*float64(grid.Units())*float64(x.Cols) > smallJob {
+		return s.fillSchedule(grid, x.Rows)
 	}
-	if open && float64(x.Rows)*float64(grid.Units())*float64(x.Cols) <= smallJob {
-		return s.searchRadii(ctx, j, grid, start)
+	candidates := []string{cmp.Or(s.Trainer, "batch")}
+	if s.Trainer == "" && s.Tolerance == nil && grid.Units() <= x.Rows {
+		candidates = append(candidates, "online")
 	}
-	return nil
+	return s.searchSchedule(ctx, j, grid, start, candidates)
 }
 
-// searchRadii tries a few first and last radii, as chance has much say in where a small map folds.
+// searchSchedule tries the trainers with a few first and last radii, as chance has much say in where a small map folds.
 // Of the maps that are well ordered it takes the closest fit, and if there is none, the best ordered.
-func (s *SOM) searchRadii(ctx context.Context, j *job, grid layers.Grid, start graph.Matrix) error {
-	const wellOrdered = 0.04 // as a topographic error
-	best, tried := MapScores{math.Inf(1), math.Inf(1)}, 0
-	for _, last := range []float64{0.25, 0.35, 0.42, 0.47, 0.5} {
-		for _, share := range []float64{0.25, 0.5, 0.75, 1} {
-			trial := *s
-			trial.Radius, trial.FinalRadius = new(max(share*float64(max(grid.Cols, grid.Rows)), last)), new(last)
-			n, _, err := trial.learn(ctx, j, grid, start, j.train.x, trainers.Loop{Epochs: s.Epochs}, nil)
-			if err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
-			}
-			scores, err := (&Model{Options: j.Options, Preparation: j.preparation, Network: n}).score(examples{x: j.train.x})
-			if err != nil {
-				return err
-			}
-			got := MapScores{scores.QuantizationError, max(scores.TopographicError, wellOrdered)}
-			if tried++; cmp.Or(cmp.Compare(got.TopographicError, best.TopographicError), cmp.Compare(got.QuantizationError, best.QuantizationError)) < 0 {
-				best, *s = got, trial
+func (s *SOM) searchSchedule(ctx context.Context, j *job, grid layers.Grid, start graph.Matrix, candidates []string) error {
+	// As a topographic error. Few units must bend more to reach the rows.
+	wellOrdered := min(max(3/float64(grid.Units()), 0.025), 0.075)
+	asked, best, tried := *s, MapScores{math.Inf(1), math.Inf(1)}, 0
+	for _, last := range []float64{0.25, 0.35, 0.42, 0.5} {
+		for _, trainer := range candidates {
+			for _, share := range []float64{0.15, 0.3, 0.6} {
+				trial := asked
+				trial.Trainer, trial.Radius, trial.FinalRadius = trainer, new(max(twoDigits(share*float64(max(grid.Cols, grid.Rows))), last)), new(last)
+				got, err := trial.try(ctx, *j, grid, start)
+				if err != nil {
+					return err
+				}
+				got.TopographicError = max(got.TopographicError, wellOrdered)
+				if tried++; cmp.Or(cmp.Compare(got.TopographicError, best.TopographicError), cmp.Compare(got.QuantizationError, best.QuantizationError)) < 0 {
+					best, *s = got, trial
+				}
 			}
 		}
 		if best.TopographicError == wellOrdered {
 			break // a larger last radius would fit less closely
 		}
 	}
-	j.note("a radius that falls from %v to %v gave the best map of the %d tried", *s.Radius, *s.FinalRadius, tried)
+	j.note("%s training with a radius from %v to %v gave the best map of the %d tried", s.Trainer, *s.Radius, *s.FinalRadius, tried)
 	return nil
+}
+
+// try settles the schedule and scores the map that it gives. It is always compiled, as it only chooses settings.
+func (s *SOM) try(ctx context.Context, j job, grid layers.Grid, start graph.Matrix) (MapScores, error) {
+	if err := s.fillSchedule(grid, j.train.x.Rows); err != nil {
+		return MapScores{}, err
+	}
+	j.Engine = ""
+	n, _, err := s.learn(ctx, &j, grid, start, j.train.x, trainers.Loop{Epochs: s.Epochs}, j.shuffler(s.Schedule))
+	if err != nil || ctx.Err() != nil {
+		return MapScores{}, cmp.Or(err, ctx.Err())
+	}
+	scores, err := (&Model{Options: j.Options, Preparation: j.preparation, Network: n}).score(examples{x: j.train.x})
+	if err != nil {
+		return MapScores{}, err
+	}
+	return *scores.MapScores, nil
 }
 
 // fillSchedule gives the open settings their usual values.
@@ -70,7 +87,7 @@ func (s *SOM) fillSchedule(grid layers.Grid, rows int) error {
 	s.Radius = cmp.Or(s.Radius, new(max(first, last)))
 	s.FinalRadius = cmp.Or(s.FinalRadius, new(min(last, *s.Radius)))
 	spans := []trainers.Span{{From: *s.Radius, To: *s.FinalRadius}}
-	if s.Trainer == "online" {
+	if s.Trainer = cmp.Or(s.Trainer, "batch"); s.Trainer == "online" {
 		s.Rate, s.Order = cmp.Or(s.Rate, 0.5), cmp.Or(s.Order, "shuffle")
 		s.FinalRate = cmp.Or(s.FinalRate, new(s.Rate/25))
 		spans = append(spans, trainers.Span{From: s.Rate, To: *s.FinalRate})

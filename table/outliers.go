@@ -35,8 +35,8 @@ func Outliers(t *Table, s Schema) []string {
 			c.gather(rows, values)
 			wild, low, high := findWild(values)
 			for _, row := range wild {
-				found[i] = append(found[i], fmt.Sprintf("%s has %s on line %d%s, and its other values lie between %s and %s: is that a mistake?",
-					quote(c.Name), Printable(c.Text(row)), t.Line(row), t.describeRow(s, row), cells.Format(low), cells.Format(high)))
+				found[i] = append(found[i], fmt.Sprintf("%s has %s in row %d (%sline %d), and its other values lie between %s and %s: is that a mistake?",
+					quote(c.Name), Printable(c.Text(row)), row+1, t.describeRow(s, row), t.Line(row), cells.Format(low), cells.Format(high)))
 			}
 		}
 	})
@@ -47,14 +47,14 @@ func Outliers(t *Table, s Schema) []string {
 	return lines
 }
 
-// describeRow returns the row's ID in brackets, a name sooner than a number, or "" if it has none.
+// describeRow returns the row's ID and a comma, a name sooner than a number, or "" if it has none.
 func (t *Table) describeRow(s Schema, row int) string {
 	ids, _ := t.require(s.IDs)
 	if len(ids) == 0 {
 		return ""
 	}
 	id := ids[max(0, slices.IndexFunc(ids, func(c *Column) bool { return c.Kind == Text }))]
-	return " (" + Printable(shorten(id.Text(row))) + ")"
+	return Printable(shorten(id.Text(row))) + ", "
 }
 
 // findWild returns the rows of the wild values, and the range of the others.

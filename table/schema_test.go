@@ -106,7 +106,7 @@ func outliers(t *table.Table) []string {
 
 func TestOutliersFindsMistakes(t *testing.T) {
 	got := outliers(fixture("hdi-as-published.csv"))
-	if len(got) != 1 || !strings.Contains(got[0], `"spending" has 61.8 on line 20 (Madiun)`) {
+	if len(got) != 1 || !strings.Contains(got[0], `"spending" has 61.8 in row 19 (Madiun, line 20)`) {
 		t.Errorf("got %q", got)
 	}
 	values := fixture("iris.csv").Columns[0].Floats()

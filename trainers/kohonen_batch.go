@@ -9,7 +9,8 @@ import (
 
 // Batch returns the trainer that, each epoch, finds every row's winner and then makes each unit the mean of
 // the rows, weighted by the neighbourhoods of their winners. A unit that no row reaches stays where it is.
-// The last epoch uses the last radius. Memory follows the units and not the rows.
+// An epoch's loss is that of the units before it moves them. The last uses the last radius.
+// Memory follows the units and not the rows.
 func (k Kohonen) Batch(runtime graph.Runtime, x graph.Matrix) (Trainer, error) {
 	if err := k.check(x); err != nil {
 		return nil, err

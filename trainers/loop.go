@@ -53,6 +53,7 @@ const (
 type Loop struct {
 	Epochs int      // the most epochs
 	Goal   *float64 // stop at or below this loss
+	Warmup int      // the first epochs, whose loss is not held against the goal
 	// Ceiling, unless it is 0, is a loss above which training must not end: see [DivergedError].
 	Ceiling float64
 
@@ -150,7 +151,7 @@ func (r *run) epoch(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.Goal != nil && loss <= *r.Goal {
+	if r.Goal != nil && loss <= *r.Goal && r.last.Epoch > r.Warmup {
 		r.stop = StopGoal
 	}
 	r.history.add(r.last)

@@ -141,4 +141,22 @@ WORKLOADS = [
     tune(5, "satellite-train", 20),
 ]
 
-OTHER_SHAPES: list[Workload] = []
+# A kernel for one size is no result, so each kind of work is also timed on two other shapes.
+OTHER_SHAPES = [
+    classic("tiny", "unemployment", "13,6", "full", 20000, 0.2, "float64"),
+    classic("tiny", "iris", "9", "full", 2000, 2, "float64"),
+    classic("by-row", "satellite-train", "45", "1", 30, 1, "float32"),
+    classic("by-row", "friedman-train", "100", "1", 50, 0.1, "float32"),
+    modern("tabular", 2, "satellite-train", "100,100", 50, 30),
+    modern("tabular", 2, "letter-train", "200", 64, 20),
+    modern("image", 1.25, "fashion", "300", 100, 2),
+    modern("image", 1.25, "fashion10k", "192,96", 64, 10),
+    modern("wide", 1, "fashion10k", "1500,700", 200, 3),
+    modern("wide", 1, "fashion10k", "2000", 500, 4),
+    som("som-online", 8, "satellite-train", 15, "online"),
+    som("som-online", 8, "friedman-train", 25, "online"),
+    lvq("satellite-train", 200),
+    lvq("letter-train", 260),
+    rbf("friedman-test", 1, greedy=150),
+    rbf("friedman-train", 1, greedy=700),
+]

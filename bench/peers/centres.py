@@ -1,4 +1,4 @@
-"""Peers for the methods that place units among the rows: maps, k-means and radial basis networks."""
+"""Peers for the methods that place units among the rows: maps and radial basis networks."""
 
 import numpy as np
 from task import Result, Task, timed

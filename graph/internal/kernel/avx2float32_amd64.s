@@ -4371,94 +4371,352 @@ across164:
 	VZEROUPPER
 	RET
 
+// func avx2Float32Outer(args *byte)
+TEXT ·avx2Float32Outer(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         tileArgs_alpha+0(AX), CX
+	VBROADCASTSS (CX), Y14
+	MOVQ         tileArgs_width+0(AX), CX
+	MOVQ         tileArgs_aRow+0(AX), DX
+	MOVQ         tileArgs_cRow+0(AX), BX
+	MOVQ         tileArgs_dRow+0(AX), SI
+
+panels165:
+	CMPQ    CX, $+256
+	JLT     narrower166
+	SUBQ    $+256, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	VMOVUPS 224(R8), Y7
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows167:
+	VBROADCASTSS (DI), Y15
+	VMULPS       Y0, Y15, Y12
+	VFMADD213PS  (R10), Y14, Y12
+	VMOVUPS      Y12, (R9)
+	VMULPS       Y1, Y15, Y12
+	VFMADD213PS  32(R10), Y14, Y12
+	VMOVUPS      Y12, 32(R9)
+	VMULPS       Y2, Y15, Y12
+	VFMADD213PS  64(R10), Y14, Y12
+	VMOVUPS      Y12, 64(R9)
+	VMULPS       Y3, Y15, Y12
+	VFMADD213PS  96(R10), Y14, Y12
+	VMOVUPS      Y12, 96(R9)
+	VMULPS       Y4, Y15, Y12
+	VFMADD213PS  128(R10), Y14, Y12
+	VMOVUPS      Y12, 128(R9)
+	VMULPS       Y5, Y15, Y12
+	VFMADD213PS  160(R10), Y14, Y12
+	VMOVUPS      Y12, 160(R9)
+	VMULPS       Y6, Y15, Y12
+	VFMADD213PS  192(R10), Y14, Y12
+	VMOVUPS      Y12, 192(R9)
+	VMULPS       Y7, Y15, Y12
+	VFMADD213PS  224(R10), Y14, Y12
+	VMOVUPS      Y12, 224(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows167
+	JMP          panels165
+
+narrower166:
+panels168:
+	CMPQ    CX, $+128
+	JLT     narrower169
+	SUBQ    $+128, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows170:
+	VBROADCASTSS (DI), Y15
+	VMULPS       Y0, Y15, Y12
+	VFMADD213PS  (R10), Y14, Y12
+	VMOVUPS      Y12, (R9)
+	VMULPS       Y1, Y15, Y12
+	VFMADD213PS  32(R10), Y14, Y12
+	VMOVUPS      Y12, 32(R9)
+	VMULPS       Y2, Y15, Y12
+	VFMADD213PS  64(R10), Y14, Y12
+	VMOVUPS      Y12, 64(R9)
+	VMULPS       Y3, Y15, Y12
+	VFMADD213PS  96(R10), Y14, Y12
+	VMOVUPS      Y12, 96(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows170
+	JMP          panels168
+
+narrower169:
+panels171:
+	CMPQ    CX, $+64
+	JLT     narrower172
+	SUBQ    $+64, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows173:
+	VBROADCASTSS (DI), Y15
+	VMULPS       Y0, Y15, Y12
+	VFMADD213PS  (R10), Y14, Y12
+	VMOVUPS      Y12, (R9)
+	VMULPS       Y1, Y15, Y12
+	VFMADD213PS  32(R10), Y14, Y12
+	VMOVUPS      Y12, 32(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows173
+	JMP          panels171
+
+narrower172:
+panels174:
+	CMPQ    CX, $+32
+	JLT     narrower175
+	SUBQ    $+32, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows176:
+	VBROADCASTSS (DI), Y15
+	VMULPS       Y0, Y15, Y12
+	VFMADD213PS  (R10), Y14, Y12
+	VMOVUPS      Y12, (R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows176
+	JMP          panels174
+
+narrower175:
+	VZEROUPPER
+	RET
+
 // func avx2Float32Pull(args *byte)
 TEXT ·avx2Float32Pull(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
-	MOVQ         pullArgs_w+0(AX), CX
-	MOVQ         pullArgs_x+0(AX), DX
-	MOVQ         pullArgs_shares+0(AX), BX
-	MOVQ         pullArgs_width+0(AX), SI
-	MOVQ         pullArgs_floor+0(AX), DI
-	VBROADCASTSS (DI), Y14
-	MOVQ         pullArgs_rows+0(AX), DI
+	MOVQ         tileArgs_alpha+0(AX), CX
+	VBROADCASTSS (CX), Y14
+	MOVQ         tileArgs_width+0(AX), CX
+	MOVQ         tileArgs_aRow+0(AX), DX
+	MOVQ         tileArgs_cRow+0(AX), BX
+	MOVQ         tileArgs_dRow+0(AX), SI
 
-rows165:
-	XORQ         R8, R8
-	VBROADCASTSS (DX), Y15
+panels177:
+	CMPQ    CX, $+256
+	JLT     narrower178
+	SUBQ    $+256, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	VMOVUPS 224(R8), Y7
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows179:
+	VBROADCASTSS (DI), Y15
 	VADDPS       Y14, Y15, Y15
+	VMOVUPS      (R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y0, Y13, Y12
+	VMOVUPS      Y12, (R9)
+	VMOVUPS      32(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y1, Y13, Y12
+	VMOVUPS      Y12, 32(R9)
+	VMOVUPS      64(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y2, Y13, Y12
+	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      96(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y3, Y13, Y12
+	VMOVUPS      Y12, 96(R9)
+	VMOVUPS      128(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y4, Y13, Y12
+	VMOVUPS      Y12, 128(R9)
+	VMOVUPS      160(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y5, Y13, Y12
+	VMOVUPS      Y12, 160(R9)
+	VMOVUPS      192(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y6, Y13, Y12
+	VMOVUPS      Y12, 192(R9)
+	VMOVUPS      224(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y7, Y13, Y12
+	VMOVUPS      Y12, 224(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows179
+	JMP          panels177
 
-walk167:
-	LEAQ        256(R8), R9
-	CMPQ        R9, SI
-	JGT         walked166
-	VMOVUPS     (CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS (BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, (CX)(R8*1)
-	VMOVUPS     32(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 32(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 32(CX)(R8*1)
-	VMOVUPS     64(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 64(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 64(CX)(R8*1)
-	VMOVUPS     96(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 96(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 96(CX)(R8*1)
-	VMOVUPS     128(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 128(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 128(CX)(R8*1)
-	VMOVUPS     160(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 160(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 160(CX)(R8*1)
-	VMOVUPS     192(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 192(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 192(CX)(R8*1)
-	VMOVUPS     224(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 224(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 224(CX)(R8*1)
-	MOVQ        R9, R8
-	JMP         walk167
+narrower178:
+panels180:
+	CMPQ    CX, $+128
+	JLT     narrower181
+	SUBQ    $+128, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	MOVQ    tileArgs_rows+0(AX), R8
 
-walked166:
-walk169:
-	LEAQ        64(R8), R9
-	CMPQ        R9, SI
-	JGT         walked168
-	VMOVUPS     (CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS (BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, (CX)(R8*1)
-	VMOVUPS     32(CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS 32(BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, 32(CX)(R8*1)
-	MOVQ        R9, R8
-	JMP         walk169
+rows182:
+	VBROADCASTSS (DI), Y15
+	VADDPS       Y14, Y15, Y15
+	VMOVUPS      (R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y0, Y13, Y12
+	VMOVUPS      Y12, (R9)
+	VMOVUPS      32(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y1, Y13, Y12
+	VMOVUPS      Y12, 32(R9)
+	VMOVUPS      64(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y2, Y13, Y12
+	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      96(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y3, Y13, Y12
+	VMOVUPS      Y12, 96(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows182
+	JMP          panels180
 
-walked168:
-walk171:
-	LEAQ        32(R8), R9
-	CMPQ        R9, SI
-	JGT         walked170
-	VMOVUPS     (CX)(R8*1), Y0
-	VSUBPS      Y0, Y15, Y1
-	VFMADD231PS (BX)(R8*1), Y1, Y0
-	VMOVUPS     Y0, (CX)(R8*1)
-	MOVQ        R9, R8
-	JMP         walk171
+narrower181:
+panels183:
+	CMPQ    CX, $+64
+	JLT     narrower184
+	SUBQ    $+64, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	MOVQ    tileArgs_rows+0(AX), R8
 
-walked170:
-	ADDQ pullArgs_wRow+0(AX), CX
-	ADDQ $+4, DX
-	DECQ DI
-	JNZ  rows165
+rows185:
+	VBROADCASTSS (DI), Y15
+	VADDPS       Y14, Y15, Y15
+	VMOVUPS      (R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y0, Y13, Y12
+	VMOVUPS      Y12, (R9)
+	VMOVUPS      32(R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y1, Y13, Y12
+	VMOVUPS      Y12, 32(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows185
+	JMP          panels183
+
+narrower184:
+panels186:
+	CMPQ    CX, $+32
+	JLT     narrower187
+	SUBQ    $+32, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Y0
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows188:
+	VBROADCASTSS (DI), Y15
+	VADDPS       Y14, Y15, Y15
+	VMOVUPS      (R10), Y12
+	VSUBPS       Y12, Y15, Y13
+	VFMADD231PS  Y0, Y13, Y12
+	VMOVUPS      Y12, (R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows188
+	JMP          panels186
+
+narrower187:
 	VZEROUPPER
 	RET
 
@@ -4473,12 +4731,12 @@ TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows172:
+rows189:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups173:
+groups190:
 	XORQ   R11, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -4489,10 +4747,10 @@ groups173:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-walk175:
+walk192:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked174
+	JGT         walked191
 	VMOVUPS     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PS (R11), Y13, Y0
@@ -4505,9 +4763,9 @@ walk175:
 	VFMADD231PS (R11)(BX*2), Y13, Y6
 	VFMADD231PS (R11)(SI*1), Y13, Y7
 	MOVQ        R12, R11
-	JMP         walk175
+	JMP         walk192
 
-walked174:
+walked191:
 	VANDPS      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPS      (R11), Y15, Y14
@@ -4540,11 +4798,11 @@ walked174:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*8), R8
 	DECQ        R10
-	JNZ         groups173
+	JNZ         groups190
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows172
+	JNZ         rows189
 	VZEROUPPER
 	RET
 
@@ -4558,7 +4816,7 @@ TEXT ·avx2Float32Gather(SB), NOSPLIT, $0-8
 	LEAQ 31(SI), DI
 	MOVQ gatherArgs_rows+0(AX), R8
 
-rows176:
+rows193:
 	MOVQ  (DX), R9
 	IMULQ gatherArgs_inRow+0(AX), R9
 	ADDQ  gatherArgs_in+0(AX), R9
@@ -4567,17 +4825,17 @@ rows176:
 	ADDQ  gatherArgs_in+0(AX), R10
 	XORQ  R11, R11
 
-walk178:
+walk195:
 	LEAQ       32(R11), R12
 	CMPQ       R12, DI
-	JGT        walked177
+	JGT        walked194
 	PREFETCHT0 (R10)(R11*1)
 	VMOVUPS    (R9)(R11*1), Y0
 	VMOVUPS    Y0, (CX)(R11*1)
 	MOVQ       R12, R11
-	JMP        walk178
+	JMP        walk195
 
-walked177:
+walked194:
 	PREFETCHT0 (R10)(SI*1)
 	VMOVUPS    (R9)(SI*1), Y0
 	VMOVUPS    Y0, (CX)(SI*1)
@@ -4585,7 +4843,7 @@ walked177:
 	ADDQ       $+8, DX
 	ADDQ       $+8, BX
 	DECQ       R8
-	JNZ        rows176
+	JNZ        rows193
 	VZEROUPPER
 	RET
 
@@ -4600,12 +4858,12 @@ TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down179:
+down196:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across180:
+across197:
 	MOVQ        R10, R13
 	VMOVUPS     (R13), X0
 	VMOVUPS     16(R13), X4
@@ -4653,11 +4911,11 @@ across180:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*8), R11
 	DECQ        R12
-	JNZ         across180
+	JNZ         across197
 	LEAQ        (CX)(BX*8), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down179
+	JNZ         down196
 	VZEROUPPER
 	RET
 
@@ -4672,17 +4930,17 @@ TEXT ·avx2Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows181:
+rows198:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk183:
+walk200:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked182
+	JGT     walked199
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4692,19 +4950,19 @@ walk183:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VADDPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk183
+	JMP     walk200
 
-walked182:
-walk185:
+walked199:
+walk202:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked184
+	JGT     walked201
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk185
+	JMP     walk202
 
-walked184:
+walked201:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPS     Y1, Y4, Y1
 	VADDPS     Y2, Y0, Y0
@@ -4720,7 +4978,7 @@ walked184:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows181
+	JNZ        rows198
 	VZEROUPPER
 	RET
 
@@ -4735,17 +4993,17 @@ TEXT ·avx2Float32Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows186:
+rows203:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk188:
+walk205:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked187
+	JGT     walked204
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4755,19 +5013,19 @@ walk188:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMAXPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk188
+	JMP     walk205
 
-walked187:
-walk190:
+walked204:
+walk207:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked189
+	JGT     walked206
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk190
+	JMP     walk207
 
-walked189:
+walked206:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPS     Y1, Y4, Y1
 	VMAXPS     Y2, Y0, Y0
@@ -4783,7 +5041,7 @@ walked189:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows186
+	JNZ        rows203
 	VZEROUPPER
 	RET
 
@@ -4798,17 +5056,17 @@ TEXT ·avx2Float32Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows191:
+rows208:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk193:
+walk210:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked192
+	JGT     walked209
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -4818,19 +5076,19 @@ walk193:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMINPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk193
+	JMP     walk210
 
-walked192:
-walk195:
+walked209:
+walk212:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked194
+	JGT     walked211
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk195
+	JMP     walk212
 
-walked194:
+walked211:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPS     Y1, Y4, Y1
 	VMINPS     Y2, Y0, Y0
@@ -4846,24 +5104,24 @@ walked194:
 	VCMPPS     $0x00, Y15, Y0, Y1
 	VMOVMSKPS  Y1, R8
 	TESTL      R8, R8
-	JNZ        found196
+	JNZ        found213
 
-search197:
+search214:
 	ADDQ      $+8, DI
 	VCMPPS    $0x00, -32(CX)(DI*4), Y0, Y1
 	VMOVMSKPS Y1, R8
 	TESTL     R8, R8
-	JZ        search197
+	JZ        search214
 	BSFL      R8, R8
 	LEAQ      -8(DI)(R8*1), DI
 
-found196:
+found213:
 	VCVTSI2SSQ DI, X0, X1
 	VUNPCKLPS  X0, X1, X1
 	VMOVUPS    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows191
+	JNZ        rows208
 	VZEROUPPER
 	RET

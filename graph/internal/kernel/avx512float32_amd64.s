@@ -4483,93 +4483,351 @@ across164:
 	VZEROUPPER
 	RET
 
+// func avx512Float32Outer(args *byte)
+TEXT ·avx512Float32Outer(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         tileArgs_alpha+0(AX), CX
+	VBROADCASTSS (CX), Z14
+	MOVQ         tileArgs_width+0(AX), CX
+	MOVQ         tileArgs_aRow+0(AX), DX
+	MOVQ         tileArgs_cRow+0(AX), BX
+	MOVQ         tileArgs_dRow+0(AX), SI
+
+panels165:
+	CMPQ    CX, $+512
+	JLT     narrower166
+	SUBQ    $+512, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 256(R8), Z4
+	VMOVUPS 320(R8), Z5
+	VMOVUPS 384(R8), Z6
+	VMOVUPS 448(R8), Z7
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows167:
+	VBROADCASTSS (DI), Z15
+	VMULPS       Z0, Z15, Z12
+	VFMADD213PS  (R10), Z14, Z12
+	VMOVUPS      Z12, (R9)
+	VMULPS       Z1, Z15, Z12
+	VFMADD213PS  64(R10), Z14, Z12
+	VMOVUPS      Z12, 64(R9)
+	VMULPS       Z2, Z15, Z12
+	VFMADD213PS  128(R10), Z14, Z12
+	VMOVUPS      Z12, 128(R9)
+	VMULPS       Z3, Z15, Z12
+	VFMADD213PS  192(R10), Z14, Z12
+	VMOVUPS      Z12, 192(R9)
+	VMULPS       Z4, Z15, Z12
+	VFMADD213PS  256(R10), Z14, Z12
+	VMOVUPS      Z12, 256(R9)
+	VMULPS       Z5, Z15, Z12
+	VFMADD213PS  320(R10), Z14, Z12
+	VMOVUPS      Z12, 320(R9)
+	VMULPS       Z6, Z15, Z12
+	VFMADD213PS  384(R10), Z14, Z12
+	VMOVUPS      Z12, 384(R9)
+	VMULPS       Z7, Z15, Z12
+	VFMADD213PS  448(R10), Z14, Z12
+	VMOVUPS      Z12, 448(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows167
+	JMP          panels165
+
+narrower166:
+panels168:
+	CMPQ    CX, $+256
+	JLT     narrower169
+	SUBQ    $+256, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows170:
+	VBROADCASTSS (DI), Z15
+	VMULPS       Z0, Z15, Z12
+	VFMADD213PS  (R10), Z14, Z12
+	VMOVUPS      Z12, (R9)
+	VMULPS       Z1, Z15, Z12
+	VFMADD213PS  64(R10), Z14, Z12
+	VMOVUPS      Z12, 64(R9)
+	VMULPS       Z2, Z15, Z12
+	VFMADD213PS  128(R10), Z14, Z12
+	VMOVUPS      Z12, 128(R9)
+	VMULPS       Z3, Z15, Z12
+	VFMADD213PS  192(R10), Z14, Z12
+	VMOVUPS      Z12, 192(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows170
+	JMP          panels168
+
+narrower169:
+panels171:
+	CMPQ    CX, $+128
+	JLT     narrower172
+	SUBQ    $+128, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows173:
+	VBROADCASTSS (DI), Z15
+	VMULPS       Z0, Z15, Z12
+	VFMADD213PS  (R10), Z14, Z12
+	VMOVUPS      Z12, (R9)
+	VMULPS       Z1, Z15, Z12
+	VFMADD213PS  64(R10), Z14, Z12
+	VMOVUPS      Z12, 64(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows173
+	JMP          panels171
+
+narrower172:
+panels174:
+	CMPQ    CX, $+64
+	JLT     narrower175
+	SUBQ    $+64, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows176:
+	VBROADCASTSS (DI), Z15
+	VMULPS       Z0, Z15, Z12
+	VFMADD213PS  (R10), Z14, Z12
+	VMOVUPS      Z12, (R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows176
+	JMP          panels174
+
+narrower175:
+	VZEROUPPER
+	RET
+
 // func avx512Float32Pull(args *byte)
 TEXT ·avx512Float32Pull(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
-	MOVQ         pullArgs_w+0(AX), CX
-	MOVQ         pullArgs_x+0(AX), DX
-	MOVQ         pullArgs_shares+0(AX), BX
-	MOVQ         pullArgs_width+0(AX), SI
-	MOVQ         pullArgs_floor+0(AX), DI
-	VBROADCASTSS (DI), Z14
-	MOVQ         pullArgs_rows+0(AX), DI
+	MOVQ         tileArgs_alpha+0(AX), CX
+	VBROADCASTSS (CX), Z14
+	MOVQ         tileArgs_width+0(AX), CX
+	MOVQ         tileArgs_aRow+0(AX), DX
+	MOVQ         tileArgs_cRow+0(AX), BX
+	MOVQ         tileArgs_dRow+0(AX), SI
 
-rows165:
-	XORQ         R8, R8
-	VBROADCASTSS (DX), Z15
+panels177:
+	CMPQ    CX, $+512
+	JLT     narrower178
+	SUBQ    $+512, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 256(R8), Z4
+	VMOVUPS 320(R8), Z5
+	VMOVUPS 384(R8), Z6
+	VMOVUPS 448(R8), Z7
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows179:
+	VBROADCASTSS (DI), Z15
 	VADDPS       Z14, Z15, Z15
+	VMOVUPS      (R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z0, Z13, Z12
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      64(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z1, Z13, Z12
+	VMOVUPS      Z12, 64(R9)
+	VMOVUPS      128(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z2, Z13, Z12
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      192(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z3, Z13, Z12
+	VMOVUPS      Z12, 192(R9)
+	VMOVUPS      256(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z4, Z13, Z12
+	VMOVUPS      Z12, 256(R9)
+	VMOVUPS      320(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z5, Z13, Z12
+	VMOVUPS      Z12, 320(R9)
+	VMOVUPS      384(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z6, Z13, Z12
+	VMOVUPS      Z12, 384(R9)
+	VMOVUPS      448(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z7, Z13, Z12
+	VMOVUPS      Z12, 448(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows179
+	JMP          panels177
 
-walk167:
-	LEAQ        512(R8), R9
-	CMPQ        R9, SI
-	JGT         walked166
-	VMOVUPS     (CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS (BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, (CX)(R8*1)
-	VMOVUPS     64(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 64(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 64(CX)(R8*1)
-	VMOVUPS     128(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 128(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 128(CX)(R8*1)
-	VMOVUPS     192(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 192(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 192(CX)(R8*1)
-	VMOVUPS     256(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 256(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 256(CX)(R8*1)
-	VMOVUPS     320(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 320(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 320(CX)(R8*1)
-	VMOVUPS     384(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 384(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 384(CX)(R8*1)
-	VMOVUPS     448(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 448(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 448(CX)(R8*1)
-	MOVQ        R9, R8
-	JMP         walk167
+narrower178:
+panels180:
+	CMPQ    CX, $+256
+	JLT     narrower181
+	SUBQ    $+256, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	MOVQ    tileArgs_rows+0(AX), R8
 
-walked166:
-walk169:
-	LEAQ        128(R8), R9
-	CMPQ        R9, SI
-	JGT         walked168
-	VMOVUPS     (CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS (BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, (CX)(R8*1)
-	VMOVUPS     64(CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS 64(BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, 64(CX)(R8*1)
-	MOVQ        R9, R8
-	JMP         walk169
+rows182:
+	VBROADCASTSS (DI), Z15
+	VADDPS       Z14, Z15, Z15
+	VMOVUPS      (R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z0, Z13, Z12
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      64(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z1, Z13, Z12
+	VMOVUPS      Z12, 64(R9)
+	VMOVUPS      128(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z2, Z13, Z12
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      192(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z3, Z13, Z12
+	VMOVUPS      Z12, 192(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows182
+	JMP          panels180
 
-walked168:
-walk171:
-	LEAQ        64(R8), R9
-	CMPQ        R9, SI
-	JGT         walked170
-	VMOVUPS     (CX)(R8*1), Z0
-	VSUBPS      Z0, Z15, Z1
-	VFMADD231PS (BX)(R8*1), Z1, Z0
-	VMOVUPS     Z0, (CX)(R8*1)
-	MOVQ        R9, R8
-	JMP         walk171
+narrower181:
+panels183:
+	CMPQ    CX, $+128
+	JLT     narrower184
+	SUBQ    $+128, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	MOVQ    tileArgs_rows+0(AX), R8
 
-walked170:
-	ADDQ pullArgs_wRow+0(AX), CX
-	ADDQ $+4, DX
-	DECQ DI
-	JNZ  rows165
+rows185:
+	VBROADCASTSS (DI), Z15
+	VADDPS       Z14, Z15, Z15
+	VMOVUPS      (R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z0, Z13, Z12
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      64(R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z1, Z13, Z12
+	VMOVUPS      Z12, 64(R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows185
+	JMP          panels183
+
+narrower184:
+panels186:
+	CMPQ    CX, $+64
+	JLT     narrower187
+	SUBQ    $+64, CX
+	MOVQ    tileArgs_a+0(AX), DI
+	MOVQ    tileArgs_b+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    tileArgs_c+0(AX), R9
+	ADDQ    CX, R9
+	MOVQ    tileArgs_d+0(AX), R10
+	ADDQ    CX, R10
+	VMOVUPS (R8), Z0
+	MOVQ    tileArgs_rows+0(AX), R8
+
+rows188:
+	VBROADCASTSS (DI), Z15
+	VADDPS       Z14, Z15, Z15
+	VMOVUPS      (R10), Z12
+	VSUBPS       Z12, Z15, Z13
+	VFMADD231PS  Z0, Z13, Z12
+	VMOVUPS      Z12, (R9)
+	ADDQ         DX, DI
+	ADDQ         BX, R9
+	ADDQ         SI, R10
+	DECQ         R8
+	JNZ          rows188
+	JMP          panels186
+
+narrower187:
 	VZEROUPPER
 	RET

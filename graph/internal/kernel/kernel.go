@@ -32,7 +32,7 @@ type routines struct {
 	chain             func(*chainArgs)
 	handlers          func(*handlerTable) // nil for the twins, which switch on the opcode
 	pack, transpose   func(*copyArgs)
-	pull              func(*pullArgs)
+	outer, pull       func(*tileArgs)
 	gather            func(*gatherArgs)
 	dot               func(*dotArgs)
 	sum, max, nearest func(*reduceArgs)

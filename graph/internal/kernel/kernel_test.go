@@ -97,6 +97,8 @@ func TestProducts(test *testing.T) {
 		rows, depth, cols := t.size(14), t.size(12), t.size(1+t.size(150))
 		if t.size(100) == 1 {
 			depth += depthBlock
+		} else if depth == 1 {
+			rows = t.size(50)
 		}
 		p := Product{Inner: Inner(t.size(3) - 1), C: t.out(rows, cols), A: t.in(rows, depth), B: t.in(depth, cols), Alpha: t.Number(-0.5)}
 		if t.size(2) == 1 {

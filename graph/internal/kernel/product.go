@@ -68,6 +68,9 @@ func (s *Set) Product(calls Calls, p Product) Calls {
 		p.Alpha = s.one
 	}
 	c := cover{Set: s, calls: calls, inner: p.Inner, packed: p.Packed || p.Repack != nil}
+	if depth == 1 && p.Inner == Multiply && p.D.Data != nil && !c.packed {
+		return s.outerProduct(calls, p, aRow)
+	}
 	c.args = tileArgs{alpha: p.Alpha, aRow: aRow, aStep: aStep}
 	terms, span := RoundUp(ceilDiv(depth, ceilDiv(depth, depthBlock)), s.Block()), p.C.Cols
 	if p.C.Rows > 1 || p.Repack != nil {

@@ -41,6 +41,7 @@ var avx2Float32 = routines{
 	chain:     avx2Float32Chain,
 	handlers:  avx2Float32Handlers,
 	pack:      avx2Float32Pack,
+	outer:     avx2Float32Outer,
 	pull:      avx2Float32Pull,
 	dot:       avx2Float32Dot,
 	gather:    avx2Float32Gather,
@@ -89,6 +90,7 @@ var avx2Float64 = routines{
 	chain:     avx2Float64Chain,
 	handlers:  avx2Float64Handlers,
 	pack:      avx2Float64Pack,
+	outer:     avx2Float64Outer,
 	pull:      avx2Float64Pull,
 	dot:       avx2Float64Dot,
 	gather:    avx2Float64Gather,
@@ -137,6 +139,7 @@ var avx512Float32 = routines{
 	chain:     avx512Float32Chain,
 	handlers:  avx512Float32Handlers,
 	pack:      avx512Float32Pack,
+	outer:     avx512Float32Outer,
 	pull:      avx512Float32Pull,
 	dot:       avx2Float32Dot,
 	gather:    avx2Float32Gather,
@@ -185,6 +188,7 @@ var avx512Float64 = routines{
 	chain:     avx512Float64Chain,
 	handlers:  avx512Float64Handlers,
 	pack:      avx512Float64Pack,
+	outer:     avx512Float64Outer,
 	pull:      avx512Float64Pull,
 	dot:       avx2Float64Dot,
 	gather:    avx2Float64Gather,
@@ -297,7 +301,10 @@ func avx2Float32Handlers(args *handlerTable)
 func avx2Float32Pack(args *copyArgs)
 
 //go:noescape
-func avx2Float32Pull(args *pullArgs)
+func avx2Float32Outer(args *tileArgs)
+
+//go:noescape
+func avx2Float32Pull(args *tileArgs)
 
 //go:noescape
 func avx2Float32Dot(args *dotArgs)
@@ -420,7 +427,10 @@ func avx2Float64Handlers(args *handlerTable)
 func avx2Float64Pack(args *copyArgs)
 
 //go:noescape
-func avx2Float64Pull(args *pullArgs)
+func avx2Float64Outer(args *tileArgs)
+
+//go:noescape
+func avx2Float64Pull(args *tileArgs)
 
 //go:noescape
 func avx2Float64Dot(args *dotArgs)
@@ -543,7 +553,10 @@ func avx512Float32Handlers(args *handlerTable)
 func avx512Float32Pack(args *copyArgs)
 
 //go:noescape
-func avx512Float32Pull(args *pullArgs)
+func avx512Float32Outer(args *tileArgs)
+
+//go:noescape
+func avx512Float32Pull(args *tileArgs)
 
 //go:noescape
 func avx512Float64Multiply6x2(args *tileArgs)
@@ -648,4 +661,7 @@ func avx512Float64Handlers(args *handlerTable)
 func avx512Float64Pack(args *copyArgs)
 
 //go:noescape
-func avx512Float64Pull(args *pullArgs)
+func avx512Float64Outer(args *tileArgs)
+
+//go:noescape
+func avx512Float64Pull(args *tileArgs)

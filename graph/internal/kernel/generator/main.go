@@ -36,7 +36,7 @@ func main() {
 func (g *generator) routines() string {
 	fields := fmt.Sprintf("size: %d,\nvector: %d,\ntiles: %s,\n", g.size, g.width, g.tiles())
 	fields += fmt.Sprintf("chain: %s,\nhandlers: %s,\npack: %s,\n", g.chain(), g.handlerTable(), g.pack())
-	fields += fmt.Sprintf("pull: %s,\n", g.pull())
+	fields += fmt.Sprintf("outer: %s,\npull: %s,\n", g.outer(), g.pull())
 
 	// Shuffles bound the other kernels, which gain nothing from wider vectors.
 	if g.width == 32 {

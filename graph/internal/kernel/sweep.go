@@ -1,0 +1,67 @@
+package kernel
+
+import "unsafe"
+
+// A sweep changes each element once, from a number for its row in a and one for its column in b.
+
+// sweep runs a kernel on a few rows at a time, since the CPU fetches ahead along only so many.
+func sweep(kernel func(*tileArgs), p *tileArgs) {
+	const sweptRows = 16
+	a, c, d, rows := p.a, p.c, p.d, p.rows
+	for last := rows; last > 0; last -= sweptRows {
+		first := max(last-sweptRows, 0)
+		p.a, p.c, p.d = unsafe.Add(a, first*p.aRow), unsafe.Add(c, first*p.cRow), unsafe.Add(d, first*p.dRow)
+		p.rows = last - first
+		kernel(p)
+	}
+	p.rows = rows
+}
+
+// outerProduct appends the call for a product of one term, such as a step of training by row.
+// Tiles would spend most of that on starting and finishing their sums.
+func (s *Set) outerProduct(calls Calls, p Product, aRow int) Calls {
+	args := &tileArgs{
+		a: p.A.Data, b: p.B.Data, c: p.C.Data, d: p.D.Data, alpha: p.Alpha,
+		aRow: aRow, cRow: p.C.Stride, dRow: p.D.Stride, rows: p.C.Rows, width: s.Vectors(p.C.Cols) * s.vector,
+	}
+	return append(calls, func() { sweep(s.outer, args) })
+}
+
+// Puller returns a function, for one goroutine, that does w[i][j] += shares[j]·(x[i] − w[i][j]). Both x and shares
+// are rows. Unlike bound calls, it can take another window each time.
+//
+// Weights that were pulled to 0 would pass through the subnormal numbers, so x is first raised by a floor that is
+// lost in the rounding of any ordinary number. That costs nothing, where flushing would halve the speed.
+func (s *Set) Puller() func(w, x, shares Matrix) {
+	args := &tileArgs{alpha: s.Number(map[int]float64{4: 1e-30, 8: 1e-130}[s.size]), aRow: s.size}
+	return func(w, x, shares Matrix) {
+		args.a, args.b, args.c, args.d = x.Data, shares.Data, w.Data, w.Data
+		args.cRow, args.dRow, args.rows, args.width = w.Stride, w.Stride, w.Rows, RoundUp(w.Cols*s.size, s.vector)
+		sweep(s.pull, args)
+	}
+}
+
+func outerTwin[T Float](p *tileArgs) {
+	alpha := *(*T)(p.alpha)
+	for i := range p.rows {
+		a, b, c, d := sweptRow[T](p, i)
+		for j, y := range b {
+			c[j] = alpha*(a*y) + d[j]
+		}
+	}
+}
+
+func pullTwin[T Float](p *tileArgs) {
+	for i := range p.rows {
+		a, b, c, d := sweptRow[T](p, i)
+		a += *(*T)(p.alpha)
+		for j, share := range b {
+			c[j] = d[j] + share*(a-d[j])
+		}
+	}
+}
+
+func sweptRow[T Float](p *tileArgs, i int) (a T, b, c, d []T) {
+	cols := p.width / sizeOf[T]()
+	return *(*T)(unsafe.Add(p.a, i*p.aRow)), slice[T](p.b, 0, cols), slice[T](p.c, i*p.cRow, cols), slice[T](p.d, i*p.dRow, cols)
+}

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Nearest finds the count smallest entries in each row of distances; ties go to the lowest index.
@@ -29,17 +30,18 @@ func bindNearest[T Float](out Matrix, in []Matrix) func() {
 	// Each winner is struck from a copy of the row, and the search repeated.
 	rest, winner := NewMatrix(out.Dtype(), 1, in[0].Cols), NewMatrix(out.Dtype(), 1, 2)
 	search := set.Nearest(nil, winner.raw(), rest.raw())[0]
-	distances, best, infinity := Row[T](rest, 0), Row[T](winner, 0), T(math.Inf(1))
+	distances, best, taken := Row[T](rest, 0), Row[T](winner, 0), make([]int, out.Cols/2)
 	return func() {
 		for i := range out.Rows {
 			copy(distances, Row[T](in[0], i))
 			found := Row[T](out, i)
-			for k := 0; k < len(found); k += 2 {
+			for k := range taken {
 				search()
-				found[k], found[k+1] = best[0], best[1]
-				if distances[int(best[0])] = infinity; best[1] == infinity {
-					found[k] = T(k / 2)
+				unit := int(best[0])
+				for slices.Contains(taken[:k], unit) { // when nothing finite is left
+					unit++
 				}
+				taken[k], found[2*k], found[2*k+1], distances[unit] = unit, T(unit), best[1], T(math.Inf(1))
 			}
 		}
 	}

@@ -96,23 +96,30 @@ func (c *Competitive) Gap(b *graph.Builder, x, nearest *graph.Node) *graph.Node 
 	return b.Sqrt(c.squaredLengths(b, b.Sub(x, winners)))
 }
 
-// Winners returns the index of each row's nearest unit and the Euclidean distance to it, in the way that is
-// fastest for many rows: as the least ‖w‖²/2 − x·w, which is one product. That form cancels far from zero,
-// so rows and units are measured from centre, a row near the middle of the data.
+// Ranks returns ‖w‖²/2 − x·w for each row and unit. That orders the units as their Euclidean distances do, and is one
+// product, the fastest way for many rows. It cancels far from zero, so rows and units are measured from centre,
+// a row near the middle of the data.
+func (c *Competitive) Ranks(b *graph.Builder, x, centre *graph.Node) *graph.Node {
+	x, opposite := b.Sub(x, centre), b.Sub(b.Transpose(centre), b.Param(c.Weights))
+	if c.SkipBlanks {
+		return b.Add(b.MatMul(b.ZeroBlanks(x), opposite), b.MatMul(b.Present(x), b.Scale(0.5, b.Square(opposite))))
+	}
+	return b.Add(b.MatMul(x, opposite), b.Scale(0.5, b.ColumnSums(b.Square(opposite))))
+}
+
+// Winners returns the index of each row's nearest unit and the Euclidean distance to it, by way of
+// [Competitive.Ranks] where the metric allows.
 func (c *Competitive) Winners(b *graph.Builder, x, centre *graph.Node) (unit, gap *graph.Node) {
 	if !c.Euclidean() {
 		nearest := b.Nearest(c.Apply(b, x), 1)
 		return b.Column(nearest, 0), c.Gap(b, x, nearest)
 	}
-	x, opposite := b.Sub(x, centre), b.Sub(b.Transpose(centre), b.Param(c.Weights))
-	halves, toFullWidth := b.Scale(0.5, b.ColumnSums(b.Square(opposite))), b.Const(1)
+	nearest := b.Nearest(c.Ranks(b, x, centre), 1)
+	x, toFullWidth := b.Sub(x, centre), b.Const(1)
 	if c.SkipBlanks {
 		_, inputs := graph.Dims(x)
-		present := b.Present(x)
-		x, halves = b.ZeroBlanks(x), b.MatMul(present, b.Scale(0.5, b.Square(opposite)))
-		toFullWidth = b.Div(b.Const(float64(inputs)), b.Add(b.RowSums(present), b.Const(1e-20)))
+		x, toFullWidth = b.ZeroBlanks(x), b.Div(b.Const(float64(inputs)), b.Add(b.RowSums(b.Present(x)), b.Const(1e-20)))
 	}
-	nearest := b.Nearest(b.Add(b.MatMul(x, opposite), halves), 1)
 	squared := b.Add(b.RowSums(b.Square(x)), b.Scale(2, b.Column(nearest, 1)))
 	return b.Column(nearest, 0), b.Sqrt(b.Mul(toFullWidth, b.Abs(squared)))
 }

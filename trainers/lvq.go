@@ -26,7 +26,11 @@ func (l LVQ) Trainer(runtime graph.Runtime, x graph.Matrix, labels []int, shuffl
 		W: b.Param(l.Layer.Weights), Classes: b.Indices("classes", l.Layer.Classes),
 		X: b.Input("x", block, x.Cols), Labels: b.IndexWhere(b.Greater(share, b.Const(0)), label), Rates: b.Input("rate", block, 1),
 	}
-	c.Distances = l.Layer.Apply(b, c.X)
+	if block == 1 {
+		c.Distances = l.Layer.Apply(b, c.X)
+	} else {
+		c.Distances = l.Layer.Ranks(b, c.X, b.Constant("centre", 1, x.Cols, roughCentre(x)))
+	}
 	optimised := l.Rule.MostRate > 0
 	if optimised {
 		c.Rates = b.Input("rates", 1, l.Layer.Units())
@@ -54,12 +58,12 @@ func (l LVQ) Trainer(runtime graph.Runtime, x graph.Matrix, labels []int, shuffl
 	return rule, nil
 }
 
-// blockRows returns how many rows a step takes, which changes only its speed. Several repay their upkeep when
-// the prototypes are many, and the distances are of the kind that [graph.Builder.LVQ] can mend.
+// blockRows returns how many rows a step takes, which changes only its speed. A tall block repays the work on the
+// prototypes alone, but lengthens the shortlist of [graph.Builder.LVQ], which knows only Euclidean distances.
 func (l LVQ) blockRows(x graph.Matrix) int {
-	const tileRows, manyUnits = 6, 16
-	if x.Rows <= tileRows || l.Layer.Units() < manyUnits || !l.Layer.Euclidean() || l.Layer.SkipBlanks || l.Layer.Projection != nil {
+	const tileRows, unitsPerRow, manyUnits, mostRows = 12, 5, 48, 96
+	if l.Layer.Units() < manyUnits || !l.Layer.Euclidean() || l.Layer.SkipBlanks || l.Layer.Projection != nil {
 		return 1
 	}
-	return tileRows
+	return min(max(l.Layer.Units()/unitsPerRow/tileRows, 1)*tileRows, mostRows, x.Rows)
 }

@@ -2,6 +2,7 @@ package trainers_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -57,6 +58,40 @@ func TestLVQFollowsRClass(t *testing.T) {
 					}
 					expectUnits(t, trainer, 1, &l.Layer.Competitive, slices.Concat(recorded.Prototypes[name], far), 1e-9)
 				})
+			}
+		}
+	}
+}
+
+func TestLVQInBlocksFollowsLVQByRow(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	cloud := func(rows int) (points [][]float64, classes []int) {
+		for range rows {
+			points = append(points, []float64{1e6 + random.NormFloat64(), random.NormFloat64(), random.Float64()})
+			classes = append(classes, random.IntN(3))
+		}
+		return points, classes
+	}
+	for _, rule := range []graph.LVQRule{{}, {MostRate: .3}, {Window: .3}, {Window: .3, Epsilon: .1}} {
+		for _, units := range []int{49, 500} {
+			start, classes := cloud(units)
+			rows, labels := cloud(701)
+			var want [][]float64
+			// A layer that skips blanks takes the rows singly.
+			for _, singly := range []bool{true, false} {
+				layer := &layers.Prototypes{Competitive: *layers.NewCompetitive(stack(start)), Classes: classes}
+				layer.SkipBlanks = singly
+				l := trainers.LVQ{Layer: layer, Rule: rule, Rate: trainers.Span{From: .3}, Epochs: 1}
+				trainer, err := l.Trainer(graph.Runtime{}, stack(rows), labels, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if !singly {
+					expectUnits(t, trainer, 1, &layer.Competitive, want, 1e-9)
+				} else if _, err := (trainers.Loop{Epochs: 1}).Run(t.Context(), trainer); err != nil {
+					t.Fatal(err)
+				}
+				want = layer.Positions()
 			}
 		}
 	}

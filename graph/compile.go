@@ -7,6 +7,7 @@ import (
 
 	"gorgonia.org/tensor"
 
+	"github.com/gnn/gnn/graph/internal/ir"
 	"github.com/gnn/gnn/graph/internal/pool"
 	"github.com/gnn/gnn/graph/internal/program"
 )
@@ -37,24 +38,39 @@ func Compile(plan Plan, threads int) (Machine, error) {
 	}
 	dtype := kept[0].Dtype()
 	l := newLowering(dtype, variables)
-	lowered := program.Plan{Inputs: l.matrices(variables), Outputs: l.matrices(plan.Outputs)}
-	for _, update := range plan.Updates {
-		lowered.Updates = append(lowered.Updates, program.Update{Target: l.matrix(update.Target), Value: l.matrix(update.Value)})
-	}
+	lowered := l.plan(plan, variables)
 	if l.mixed != nil {
 		return Tape(plan)
-	}
-	for i, n := range plan.Outputs {
-		if !l.variables[n] {
-			lowered.Outputs[i] = l.Detach(lowered.Outputs[i])
-		}
 	}
 	c := &compiled{memory: map[*Node]Matrix{}, foreign: l.foreign}
 	c.program = program.Compile(&l.Graph, lowered, kernels(dtype), pool.Threads(threads))
 	for i, m := range slices.Concat(c.program.Inputs, c.program.Outputs) {
-		c.memory[kept[i]] = matrixOf(dtype, m)
+		c.memory[kept[i]] = l.view(kept[i], m)
 	}
 	return c, nil
+}
+
+// plan lowers the inputs, the outputs and the updates. The weights of a single unit are a long column,
+// so they and their optimiser's state are turned.
+func (l *lowering) plan(plan Plan, variables []*Node) (lowered program.Plan) {
+	for _, update := range plan.Updates {
+		rows, cols := Dims(update.Target)
+		l.turned[update.Target] = cols == 1 && rows >= ir.LongColumn
+	}
+	for _, n := range variables {
+		lowered.Inputs = append(lowered.Inputs, l.stored(n, n))
+	}
+	for _, n := range plan.Outputs {
+		output := l.stored(n, n)
+		if !l.variables[n] {
+			output = l.Detach(output)
+		}
+		lowered.Outputs = append(lowered.Outputs, output)
+	}
+	for _, u := range plan.Updates {
+		lowered.Updates = append(lowered.Updates, program.Update{Target: l.stored(u.Target, u.Target), Value: l.stored(u.Target, u.Value)})
+	}
+	return lowered
 }
 
 // variables checks the plan, and returns the leaves that can change between runs.

@@ -15,6 +15,7 @@ type lowering struct {
 	ir.Graph
 	dtype     tensor.Dtype
 	variables map[*Node]bool
+	turned    map[*Node]bool // the variables that are columns, and are kept as rows
 	lowered   map[*Node]*ir.Node
 	// whole keeps our own ops as calls, even those that can be written in simpler ones.
 	whole bool
@@ -24,7 +25,7 @@ type lowering struct {
 }
 
 func newLowering(dtype tensor.Dtype, variables []*Node) *lowering {
-	l := &lowering{dtype: dtype, variables: map[*Node]bool{}, lowered: map[*Node]*ir.Node{}}
+	l := &lowering{dtype: dtype, variables: map[*Node]bool{}, turned: map[*Node]bool{}, lowered: map[*Node]*ir.Node{}}
 	for _, n := range variables {
 		l.variables[n] = true
 	}
@@ -106,12 +107,32 @@ func (l *lowering) leaf(n *Node) *ir.Node {
 		return l.Number(viewValue(value).At(0, 0))
 	}
 	rows, cols := Dims(n)
-	dtype := l.dtype
-	return l.Leaf(kind, rows, cols, ir.Leaf{Name: n.Name(), Load: func(into kernel.Matrix) {
+	leaf := ir.Leaf{Name: n.Name(), Load: func(into kernel.Matrix) {
 		if value != nil {
-			matrixOf(dtype, into).CopyFrom(viewValue(value))
+			l.view(n, into).CopyFrom(viewValue(value))
 		}
-	}})
+	}}
+	if l.turned[n] {
+		return l.Transpose(l.Leaf(kind, cols, rows, leaf))
+	}
+	return l.Leaf(kind, rows, cols, leaf)
+}
+
+// stored returns value in the form in which the memory of n holds it.
+func (l *lowering) stored(n, value *Node) *ir.Node {
+	if l.turned[n] {
+		return l.Turn(l.matrix(value))
+	}
+	return l.matrix(value)
+}
+
+// view returns the memory of n in its own shape.
+func (l *lowering) view(n *Node, memory kernel.Matrix) Matrix {
+	m := matrixOf(l.dtype, memory)
+	if l.turned[n] {
+		m.Rows, m.Cols, m.Stride = m.Cols, 1, 1
+	}
+	return m
 }
 
 func (l *lowering) binder(bind binder) func(kernel.Matrix, []kernel.Matrix) func() {

@@ -177,6 +177,11 @@ func TestRandomGraphsAgreeWithTheTapeMachine(t *testing.T) {
 	compareEngines(t, 400, 1, 1, 2, 3, 5, 8, 13, 17, 33)
 }
 
+// These sizes bring in long columns, which are kept as rows.
+func TestRandomGraphsOfColumnsAgreeWithTheTapeMachine(t *testing.T) {
+	compareEngines(t, 150, 1, 1, 3, 41)
+}
+
 // These sizes bring in packing, bands and threads.
 func TestLargeRandomGraphsAgreeWithTheTapeMachine(t *testing.T) {
 	compareEngines(t, 20, 1, 29, 131, 200, 263)

@@ -109,6 +109,8 @@ func (f *fuser) product(rows, cols int, attributes Attributes, a, b *Node) *Node
 		b, attributes.TransposeB = f.node(Pack, panels, length, Attributes{TransposeB: attributes.TransposeB}, b), false
 	case attributes.TransposeB && b.Fixed:
 		b, attributes.TransposeB = f.Transpose(b), false
+	case cols == 1 && depth >= LongColumn && attributes == Attributes{TransposeB: true}:
+		return f.Reduce(RowSums, f.Map(Mul, a, b))
 	case rows <= dotRows && attributes == Attributes{TransposeB: true}:
 		return f.node(Dot, rows, cols, attributes, a, b)
 	}

@@ -95,6 +95,18 @@ func TestFuse(t *testing.T) {
 	})
 }
 
+func TestTurnWorksOnRows(t *testing.T) {
+	f := newFixture()
+	weights, batch, deltas := f.Transpose(f.variable("weights", 1, 40)), f.variable("batch", 8, 40), f.variable("deltas", 8, 1)
+	expect(t, f.Turn, map[string]*Node{
+		"sub(weights mul(s product(deltasᵀ batch)))": f.Map(Sub, weights, f.Map(Mul, f.s, f.times(f.Transpose(batch), deltas))),
+		"exp(transpose(rowsums(x)))":                 f.Map(Exp, f.Reduce(RowSums, f.x)),
+	})
+	expect(t, func(n *Node) *Node { return Fuse(&f.Graph, kernel.Float64, []*Node{n})[0] }, map[string]*Node{
+		"rowsums(mul(batch weights))": f.times(batch, weights),
+	})
+}
+
 func TestHalveTakesOnlyLargeProductsWithWeights(t *testing.T) {
 	f := newFixture()
 	weights, batch := f.variable("weights", 200, 200), f.variable("batch", 16, 200)

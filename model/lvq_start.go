@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -90,20 +91,22 @@ func shareOut(count int, byClass [][]int) []int {
 // so a few passes over a sample are enough.
 func classCentres(ctx context.Context, j *job, owners []int, byClass [][]int) (*layers.Prototypes, error) {
 	const passes, rowsPerCentre, leastRows = 5, 20, 500
-	x, random := j.train.x, j.Random("start")
+	x, runtime, errs := j.train.x, j.Runtime(), make([]error, len(byClass))
 	layer := newPrototypes(graph.NewMatrix(x.Dtype(), len(owners), x.Cols), owners)
-	for first := 0; first < len(owners); {
-		end, _ := slices.BinarySearch(owners, owners[first]+1)
-		rows := byClass[owners[first]]
-		rows = pick(rows, random.Perm(len(rows))[:min(len(rows), max(leastRows, rowsPerCentre*(end-first)))])
-		found, err := trainers.KMeans{Clusters: end - first, Epochs: passes}.Fit(ctx, j.Runtime(), x.Select(rows), random)
-		if err != nil {
-			return nil, err
+	graph.Parallel(runtime.Threads, len(byClass), func(class int) {
+		first, _ := slices.BinarySearch(owners, class)
+		end, _ := slices.BinarySearch(owners, class+1)
+		if first == end {
+			return
 		}
-		layer.Weights.Matrix().Block(0, first, x.Cols, end-first).CopyFrom(found.Centres.Weights.Matrix())
-		first = end
-	}
-	return layer, nil
+		rows, random := byClass[class], j.Random(fmt.Sprint("start ", class))
+		rows = pick(rows, random.Perm(len(rows))[:min(len(rows), max(leastRows, rowsPerCentre*(end-first)))])
+		var found trainers.Clustering
+		if found, errs[class] = (trainers.KMeans{Clusters: end - first, Epochs: passes}).Fit(ctx, runtime, x.Select(rows), random); errs[class] == nil {
+			layer.Weights.Matrix().Block(0, first, x.Cols, end-first).CopyFrom(found.Centres.Weights.Matrix())
+		}
+	})
+	return layer, cmp.Or(errs...)
 }
 
 // firstRows takes the table's first rows as the prototypes, and leaves the others to train them.

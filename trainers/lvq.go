@@ -61,9 +61,9 @@ func (l LVQ) Trainer(runtime graph.Runtime, x graph.Matrix, labels []int, shuffl
 // blockRows returns how many rows a step takes, which changes only its speed. A tall block repays the work on the
 // prototypes alone, but lengthens the shortlist of [graph.Builder.LVQ], which knows only Euclidean distances.
 func (l LVQ) blockRows(x graph.Matrix) int {
-	const tileRows, unitsPerRow, manyUnits, mostRows = 12, 5, 48, 96
+	const tileRows, unitsPerRow, manyUnits, mostRows = 12, 5, 120, 96
 	if l.Layer.Units() < manyUnits || !l.Layer.Euclidean() || l.Layer.SkipBlanks || l.Layer.Projection != nil {
 		return 1
 	}
-	return min(max(l.Layer.Units()/unitsPerRow/tileRows, 1)*tileRows, mostRows, x.Rows)
+	return min(l.Layer.Units()/unitsPerRow/tileRows*tileRows, mostRows, x.Rows)
 }

@@ -46,7 +46,7 @@ func TestLVQFollowsRClass(t *testing.T) {
 		"lvq3":  {Rate: trainers.Span{From: .1}, Rule: graph.LVQRule{Window: .3, Epsilon: .1}},
 	} {
 		// Prototypes far from every row change nothing, but make the trainer take the rows in blocks.
-		for _, idle := range []int{0, 100} {
+		for _, idle := range []int{0, 150} {
 			for _, runtime := range bothEngines {
 				t.Run(fmt.Sprint(name, idle, runtime), func(t *testing.T) {
 					far := slices.Repeat([][]float64{{1e3, 1e3, 1e3, 1e3}}, idle)
@@ -73,7 +73,7 @@ func TestLVQInBlocksFollowsLVQByRow(t *testing.T) {
 		return points, classes
 	}
 	for _, rule := range []graph.LVQRule{{}, {MostRate: .3}, {Window: .3}, {Window: .3, Epsilon: .1}} {
-		for _, units := range []int{49, 500} {
+		for _, units := range []int{121, 500} {
 			start, classes := cloud(units)
 			rows, labels := cloud(701)
 			var want [][]float64

@@ -3,12 +3,13 @@
 import argparse
 
 import accuracy
+import maps
 import speed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("bench/run", description=__doc__)
-    tables = ["speed", "shapes", "accuracy", "untuned", "forecast"]
+    tables = ["speed", "shapes", "accuracy", "untuned", "maps", "forecast"]
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all)")
     parser.add_argument("--only", default="", help="the workloads or data sets to run, separated by commas")
     parser.add_argument("--repeats", type=int, default=3, help="each time is the best of this many")
@@ -20,6 +21,8 @@ def main() -> None:
                 speed.print_speed(table == "shapes", only, options.repeats)
             case "accuracy" | "untuned":
                 accuracy.print_accuracy(table == "untuned", only)
+            case "maps":
+                maps.print_maps(only)
             case "forecast":
                 accuracy.print_forecasts()
             case _:

@@ -43,6 +43,11 @@ def data(name: str) -> Path:
     return next(path for folder in folders if (path := folder / f"{name}.csv").exists())
 
 
+def label_of(table: str) -> str:
+    with data(table).open() as lines:
+        return lines.readline().strip().split(",")[-1]
+
+
 def gnn(*arguments: str | Path) -> Command:
     return [PEERS / "gnn", *arguments, "--json"]
 

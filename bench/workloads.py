@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from programs import MODEL, Command, data, gnn, python, rscript
+from programs import MODEL, Command, data, gnn, label_of, python, rscript
 
 
 def training_score(summary: dict[str, Any]) -> float:
@@ -24,7 +24,7 @@ class Workload:
 
 
 def train(method: str, table: str, flags: str) -> Command:
-    label = ["--ignore", data(table).open().readline().strip().split(",")[-1]] if method == "som" else []
+    label = ["--ignore", label_of(table)] if method == "som" else []
     return gnn("train", method, data(table), *flags.split(), *label, "--scale", "0:1", "--validation", "0", "-o", MODEL)
 
 

@@ -8,12 +8,18 @@ import (
 )
 
 // ruleTrainer returns the trainer whose update is a formula in a graph, and the starting loss.
-func (d Descent) ruleTrainer(ctx context.Context, o Objective, loop Loop) (Trainer, float64, error) {
+func (d Descent) ruleTrainer(ctx context.Context, o Objective, loop Loop) (_ Trainer, start float64, err error) {
 	steps := float64(max(loop.Epochs, 1)) * math.Ceil(float64(o.X.Rows)/float64(d.Batch))
 	if d.Batch == o.X.Rows && d.Batch > mostBlockRows {
 		s := newSurface(o, d.Runtime, 0)
 		s.training = true
 		return searchTrainer(ctx, s, &blockedRule{Descent: d, steps: steps})
+	}
+	if d.Batch < o.X.Rows { // first, so that the step can reuse its memory
+		s := newSurface(o.sample(startingLossRows), d.Runtime, 0)
+		if start, err = s.loss(ctx, s.read(nil)); err != nil {
+			return nil, 0, err
+		}
 	}
 	step, update := d.step(o)
 	var previous []*graph.Node
@@ -24,14 +30,11 @@ func (d Descent) ruleTrainer(ctx context.Context, o Objective, loop Loop) (Train
 	if err != nil {
 		return nil, 0, err
 	}
-	rule.Before = update.pace(rule.Machine, steps)
-	if d.Batch < o.X.Rows {
-		s := newSurface(o.sample(startingLossRows), d.Runtime, 0)
-		start, err := s.loss(ctx, s.read(nil))
-		return rule, start, err
+	if rule.Before = update.pace(rule.Machine, steps); d.Batch < o.X.Rows {
+		return rule, start, nil
 	}
 	// A step finds the loss of the weights that it then replaces. So a full batch runs a step ahead, and gives out those.
-	start, err := rule.Epoch(ctx)
+	start, err = rule.Epoch(ctx)
 	if previous == nil {
 		return &toTheLimit{rule, loop.Epochs}, start, err
 	}

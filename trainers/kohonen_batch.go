@@ -38,7 +38,7 @@ type batchKohonen struct {
 // blockHeight divides the rows into equal blocks: tall enough that the work on the weights alone is a small share
 // of a step, and yet of a few megabytes.
 func blockHeight(x graph.Matrix) int {
-	const mostRows, leastRows, cells = 4096, 256, 2 << 20
+	const mostRows, leastRows, cells = 4096, 256, 1 << 20
 	limit := min(max(cells/x.Cols, leastRows), mostRows)
 	blocks := max(1, (x.Rows+limit-1)/limit)
 	return (x.Rows + blocks - 1) / blocks

@@ -8,7 +8,7 @@ import (
 )
 
 // Garbage up to this size is not worth collecting early.
-const leastSlack = 24 << 20
+const leastSlack = 12 << 20
 
 // CollectEarly keeps the garbage beside a large table small, for the rest of the process. Go would let the heap double
 // between collections, but one costs only as much as there are pointers, and tables and tensors hold few.

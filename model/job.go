@@ -123,6 +123,9 @@ func (j *job) prepare() error {
 	return err
 }
 
+// validates reports whether there are to be validation rows.
+func (j *job) validates() bool { return j.ValidationTable != nil || orZero(j.Validation) > 0 }
+
 func (j *job) split() (train, held []int, err error) {
 	if j.Validation == nil || *j.Validation == 0 {
 		return j.usable, nil, nil

@@ -106,7 +106,7 @@ func (m *MLP) checkTrainer(j *job) error {
 	if m.Batch == FullBatch && m.Order != "file" { // which is the order of a full batch
 		err = cmp.Or(err, settings.Unused(m, "--batch full", "order"))
 	}
-	if j.ValidationTable == nil && orZero(j.Validation) == 0 {
+	if !j.validates() {
 		err = cmp.Or(err, settings.Unused(m, "--validation 0", "patience"))
 	}
 	return err

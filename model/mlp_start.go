@@ -76,6 +76,9 @@ func (m *MLP) inherit(j *job) error {
 	}
 	sizes := m.resumed.Network.(*MLPNetwork).Sizes()
 	m.Hidden, m.Activation, m.Output = sizes[1:len(sizes)-1], saved.Activation, saved.Output
+	// The same seed and share hold out the same rows as before.
+	m.Balance, j.Seed, j.preparation = m.Balance || saved.Balance, cmp.Or(j.Seed, options.Seed), p
+	j.defaults(options.Scale, options.Dtype, m.resumed.heldShare())
 	if m.Trainer == "" || m.Trainer == saved.Trainer {
 		m.Trainer, m.Loss, m.Batch = saved.Trainer, cmp.Or(m.Loss, saved.Loss), cmp.Or(m.Batch, saved.Batch)
 		m.Epochs, m.Rate, m.Momentum = cmp.Or(m.Epochs, saved.Epochs), cmp.Or(m.Rate, saved.Rate), cmp.Or(m.Momentum, saved.Momentum)
@@ -83,11 +86,20 @@ func (m *MLP) inherit(j *job) error {
 		if m.Batch != FullBatch {
 			m.Order = cmp.Or(m.Order, saved.Order)
 		}
+		if j.validates() {
+			m.Patience = cmp.Or(m.Patience, saved.Patience)
+		}
 	}
-	// The same seed and share hold out the same rows as before.
-	m.Balance, j.Seed, j.preparation = m.Balance || saved.Balance, cmp.Or(j.Seed, options.Seed), p
-	j.defaults(options.Scale, options.Dtype, orZero(options.Validation))
 	return nil
+}
+
+// heldShare returns the share of its table that a perceptron held out. One that was then cross-validated
+// has its Validation left open, but the shares that gnn chooses have one digit, so the row counts tell.
+func (m *Model) heldShare() float64 {
+	if m.Options.Validation != nil {
+		return *m.Options.Validation
+	}
+	return oneDigit(share(m.Training.Rows-m.Training.Train.Rows, m.Training.Rows))
 }
 
 // readWeights reads the file of starting weights, which also settles the hidden layers.

@@ -331,6 +331,25 @@ func TestMLPResumesWhereItStopped(t *testing.T) {
 	}
 }
 
+func TestMLPResumesWithTheSameValidation(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "first.gnn")
+	for rows, flags := range map[int]string{1003: "--epochs 2", 23: "--epochs 2 --patience 3", 40: "--epochs 2 --patience 3 --validation 0.35"} {
+		data := seededTable(t, planeHeader, rows, planeRow)
+		first := trainMLP(t, data, "--hidden 2 "+flags)
+		if err := first.Save(path); err != nil {
+			t.Fatal(err)
+		}
+		resumed := trainMLP(t, data, "--resume "+path)
+		if held := resumed.Training.HeldRows; len(held) == 0 || !slices.Equal(held, first.Training.HeldRows) || resumed.Errors == nil {
+			t.Fatalf("%d rows: held out %v, and then %v", rows, first.Training.HeldRows, held)
+		}
+		if then, now := *first.Method.(*model.MLP).Patience, *resumed.Method.(*model.MLP).Patience; now != then {
+			t.Errorf("%d rows: the patience went from %d to %d", rows, then, now)
+		}
+		trainMLP(t, data, "--validation 0 --resume "+path)
+	}
+}
+
 func TestMLPTakesFlagsThatAgree(t *testing.T) {
 	for _, flags := range []string{"--trainer gd --batch full --order file", "--preset newff --activation relu"} {
 		trainMLP(t, mlpFixture(t, "xor.csv"), flags+" --epochs 2")

@@ -150,7 +150,7 @@ func (r *RBF) planPruning(j *job) error {
 		return settings.Errorf("--prune needs each node's own widths: leave out --widths and --stretch")
 	case r.Neurons > mostPrunedNeurons:
 		return settings.Errorf("--prune takes at most %d neurons, not %d", mostPrunedNeurons, r.Neurons)
-	case j.ValidationTable == nil && *j.Validation == 0:
+	case !j.validates():
 		return settings.Errorf("--prune judges each cut on validation rows: give --validation a share above 0, or a file")
 	}
 	// The best size before pruning says little about the best after it.

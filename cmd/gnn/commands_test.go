@@ -145,3 +145,13 @@ func TestCompletion(t *testing.T) {
 		}
 	}
 }
+
+func TestPredictionsNameNoColumnTwice(t *testing.T) {
+	inSamples(t)
+	put(t, "trips.csv", "unit,distance,input_distance\nvan,1.5,3\nbus,7.5,1\ncar,2.5,8\n")
+	succeed(t, "train som trips.csv -o map.gnn")
+	header, _, _ := strings.Cut(succeed(t, "predict map.gnn trips.csv --fill"), "\n")
+	if header != "input_unit,input_input_distance,input_distance,unit,cluster,distance" {
+		t.Errorf("got %s", header)
+	}
+}

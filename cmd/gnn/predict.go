@@ -91,7 +91,7 @@ func (p *predicting) writeChunk(chunk *table.Table, fields []field, out records)
 	if err := p.model.Preparation.Review(chunk, &p.review); err != nil {
 		return err
 	}
-	fields = slices.Concat(idFields(chunk, p.model.Preparation.IDs), p.filledFields(chunk), fields)
+	fields = joinFields(append(idFields(chunk, p.model.Preparation.IDs), p.filledFields(chunk)...), fields)
 	out.name(fields)
 	return p.model.PredictEach(chunk, func(row int, prediction *model.Prediction) error {
 		for _, f := range fields {
@@ -105,6 +105,24 @@ func (p *predicting) writeChunk(chunk *table.Table, fields []field, out records)
 type field struct {
 	name  string
 	write func(out records, row int, p *model.Prediction)
+}
+
+// joinFields puts the copied columns before the predicted ones. Scripts rely on the names of the latter,
+// so a copied column that has one of them is renamed.
+func joinFields(copied, predicted []field) []field {
+	all := slices.Concat(copied, predicted)
+	has := func(fields []field, name string) bool {
+		return slices.ContainsFunc(fields, func(f field) bool { return f.name == name })
+	}
+	for i, f := range copied {
+		if has(predicted, f.name) {
+			for has(all, f.name) {
+				f.name = "input_" + f.name
+			}
+			all[i] = f
+		}
+	}
+	return all
 }
 
 // idFields copies those of the model's ID columns that the table has.

@@ -26,3 +26,17 @@ func TestHistoryOverwritesNeitherTheDataNorTheModel(t *testing.T) {
 		}
 	}
 }
+
+func TestHistoryIsThatOfTheSavedNetwork(t *testing.T) {
+	inSamples(t)
+	for _, method := range []string{
+		"mlp", "som", "som --trainer batch", "lvq", "lvq --trainer lvq1 --validation 0.2", "lvq --preset newlvq",
+		"rbf", "rbf --centres greedy", "rbf --centres kmeans", "rbf --clustering online", "rbf --prune all", "rbf --refine scg --epochs 5",
+	} {
+		summary := succeedJSON[struct{ Epochs int }](t, "train "+method+" iris.csv -o m.gnn --history loss.csv")
+		rows := parseCSV(t, contents(t, "loss.csv"))[1:]
+		if len(rows) != summary.Epochs || rows[0][0] != "1" || rows[len(rows)-1][0] != fmt.Sprint(summary.Epochs) {
+			t.Errorf("%s: %d epochs gave %v", method, summary.Epochs, rows)
+		}
+	}
+}

@@ -69,5 +69,5 @@ func (f *fitting) train(c *cli.Context, method model.Method, history *historyFil
 		return err
 	}
 	page := func() (*report.Page, error) { return report.Training(m, t, f.options.ValidationTable) }
-	return cmp.Or(f.finish(ctx, m, nil, present.Training(m)), history.save(), f.writeReport(f.report, page))
+	return cmp.Or(f.finish(ctx, m, nil, present.Training(m)), history.save(m.Training.Result), f.writeReport(f.report, page))
 }

@@ -155,3 +155,19 @@ func TestPredictionsNameNoColumnTwice(t *testing.T) {
 		t.Errorf("got %s", header)
 	}
 }
+
+func TestTheSummaryPromisesOnlyWhatItsCommandDoes(t *testing.T) {
+	inSamples(t)
+	put(t, "-xor.csv", contents(t, "xor.csv"))
+	for _, c := range []struct{ line, says string }{
+		{"train mlp -o m.gnn -- -xor.csv", "To make it again:\n  gnn train mlp ./-xor.csv "},
+		{"train mlp xor.csv --resume m.gnn -o other.gnn", "To make it again:"},
+		{"train mlp xor.csv --resume m.gnn -o ./m.gnn", "To train it further"},
+		{"tune rbf iris.csv --spread 1,2", "To make it again:"},
+		{"tune mlp iris.csv --trainer gd --lr 0.01,0.1 --epochs 1e9 --budget 500ms", "To train one like it to the end:"},
+	} {
+		if got := succeed(t, c.line); !strings.Contains(got, c.says) {
+			t.Errorf("gnn %s: got %s", c.line, got)
+		}
+	}
+}

@@ -106,7 +106,8 @@ func TestJSONSpellsOutControlCodes(t *testing.T) {
 func TestInterruptSavesTheModelSoFar(t *testing.T) {
 	inSamples(t)
 	// The warning about Madiun shows that training is about to begin.
-	command := shell(t, "exec gnn train som hdi-as-published.csv --preset newsom --grid 3x1 --epochs 1000000000 -o map.gnn")
+	const typed = "gnn train som hdi-as-published.csv --preset newsom --grid 3x1 --epochs 1000000000 -o map.gnn"
+	command := shell(t, "exec "+typed+" > summary.txt")
 	stderr, err := command.StderrPipe()
 	if err == nil {
 		err = command.Start()
@@ -126,5 +127,8 @@ func TestInterruptSavesTheModelSoFar(t *testing.T) {
 	}
 	if m, err := model.Load("map.gnn"); err != nil || m.Training.Stop != "interrupted" {
 		t.Errorf("the model: %v", err)
+	}
+	if summary := contents(t, "summary.txt"); !strings.HasSuffix(summary, "To train it to the end:\n  "+typed+"\n") {
+		t.Errorf("the summary: %s", summary)
 	}
 }

@@ -86,19 +86,38 @@ func (f *fitting) readTables(dataPath string) (*table.Table, error) {
 
 func (f *fitting) modelPath() string { return cmp.Or(f.output.Path, freeName(f.dataPath, ".gnn")) }
 
-// finish saves the model and prints the sections, or the summary as JSON with the extra keys.
-func (f *fitting) finish(ctx context.Context, m *model.Model, extra map[string]any, sections []present.Section) error {
-	path := f.modelPath()
-	if err := m.Save(path); err != nil {
-		return err
-	}
+// flagsOf returns the flags of gnn train that make the model again.
+func (f *fitting) flagsOf(m *model.Model) []string {
 	flags := slices.Concat(m.Flags(), settings.Flags(f.reading))
 	if f.validationPath != "" {
 		flags = append(flags, "--validation", f.validationPath)
 	}
+	return flags
+}
+
+// nextCommand is the command that ends a summary, and what it is good for.
+type nextCommand struct {
+	purpose string
+	args    []string
+}
+
+func (f *fitting) remake(m *model.Model) nextCommand {
+	dataPath := f.dataPath
+	if dataPath != "-" && strings.HasPrefix(dataPath, "-") {
+		dataPath = "./" + dataPath
+	}
+	return nextCommand{"To make it again", append([]string{"train", m.Method.Name(), dataPath}, f.flagsOf(m)...)}
+}
+
+// finish saves the model and prints the sections, or the summary as JSON with the extra keys.
+func (f *fitting) finish(ctx context.Context, m *model.Model, extra map[string]any, sections []present.Section, next nextCommand) error {
+	path := f.modelPath()
+	if err := m.Save(path); err != nil {
+		return err
+	}
 	summary := modelJSON(m)
 	maps.Copy(summary, map[string]any{
-		"model": path, "flags": flags, "train_seconds": m.Training.Duration.Seconds(),
+		"model": path, "flags": f.flagsOf(m), "train_seconds": m.Training.Duration.Seconds(),
 		"notes": orEmpty(m.Training.Notes), "warnings": orEmpty(m.Training.Warnings),
 	})
 	if m.Training.Analysis > 0 {
@@ -106,12 +125,8 @@ func (f *fitting) finish(ctx context.Context, m *model.Model, extra map[string]a
 	}
 	maps.Copy(summary, extra)
 	ending := present.Section{}
-	if ctx.Err() == nil {
-		ending.Say("Saved the model as %s. To make it again:", path)
-	} else {
-		ending.Say("Saved the model as %s. To train one like it to the end:", path)
-	}
-	ending.Say("  %s", present.Command(append([]string{"gnn", "train", m.Method.Name(), f.dataPath}, flags...)...))
+	ending.Say("Saved the model as %s. %s:", path, next.purpose)
+	ending.Say("  gnn %s", present.Command(next.args...))
 	if err := f.show(f.output.formatFlags, summary, append(sections, ending)...); err != nil || ctx.Err() == nil {
 		return err
 	}

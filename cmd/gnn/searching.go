@@ -48,6 +48,10 @@ func (s *searching) run(c *cli.Context, search func(context.Context, *table.Tabl
 	if s.options.ValidationTable == nil {
 		extra["validation"] = m.Training.CrossValidation // a share of the table would have had a say in the choice
 	}
+	next := s.remake(m)
+	if !result.Refitted || ctx.Err() != nil {
+		next.purpose = "To train one like it to the end"
+	}
 	page := func() (*report.Page, error) { return report.Ranking(result, t, s.options.ValidationTable) }
-	return cmp.Or(s.finish(ctx, m, extra, slices.Concat(present.Selection(result), present.Training(m))), s.writeReport(s.report, page))
+	return cmp.Or(s.finish(ctx, m, extra, slices.Concat(present.Selection(result), present.Training(m)), next), s.writeReport(s.report, page))
 }

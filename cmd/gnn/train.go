@@ -68,6 +68,12 @@ func (f *fitting) train(c *cli.Context, method model.Method, history *historyFil
 	if err != nil {
 		return err
 	}
+	next := f.remake(m)
+	if ctx.Err() != nil { // the model's settings may be a stopgap's
+		next = nextCommand{"To train it to the end", f.args}
+	} else if mlp, isMLP := method.(*model.MLP); isMLP && mlp.Resume != "" && resolved(mlp.Resume) == resolved(f.modelPath()) {
+		next.purpose = "To train it further in the same way"
+	}
 	page := func() (*report.Page, error) { return report.Training(m, t, f.options.ValidationTable) }
-	return cmp.Or(f.finish(ctx, m, nil, present.Training(m)), history.save(m.Training.Result), f.writeReport(f.report, page))
+	return cmp.Or(f.finish(ctx, m, nil, present.Training(m), next), history.save(m.Training.Result), f.writeReport(f.report, page))
 }

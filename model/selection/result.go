@@ -46,7 +46,8 @@ func (r *race) conclude(ctx context.Context) (result *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	result.CutShort, result.Duration = result.CutShort || result.Model.Training.Rows < len(r.data.Rows), time.Since(r.start)
+	result.Refitted = result.Model.Training.Rows == len(r.data.Rows)
+	result.CutShort, result.Duration = result.CutShort || !result.Refitted, time.Since(r.start)
 	return result, nil
 }
 

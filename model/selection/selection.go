@@ -32,6 +32,8 @@ type Search struct {
 type Result struct {
 	// Model is the winner. Its Training.CrossValidation holds all the scores that go with Score.
 	Model *model.Model `json:"-"`
+	// Refitted says that Model was trained on all the rows. If time ran out, it is the network of one fold.
+	Refitted bool `json:"-"`
 
 	Metric Metric `json:"metric"`
 	// Score is what to expect of the winner on new rows. The best of many trials is partly the luckiest, so each row

@@ -55,6 +55,11 @@ func openJob(t *table.Table, method Method, options Options) (*job, error) {
 	if err := settings.Check(&options); err != nil {
 		return nil, err
 	}
+	if options.Scale != "" { // or each fit of a search would find it out
+		if _, err := table.ParseScaling(options.Scale); err != nil {
+			return nil, settings.Errorf("%v", err)
+		}
+	}
 	if options.ValidationTable != nil && options.Validation != nil {
 		return nil, settings.Errorf("validation rows come from a share of the table or from another table, not both")
 	}
@@ -140,7 +145,8 @@ func (j *job) split() (train, held []int, err error) {
 	}
 	train, held = table.Split(len(j.usable), *j.Validation, strata, j.Random("split").Uint64())
 	if len(train) == 0 || len(held) == 0 {
-		return nil, nil, fmt.Errorf("%d rows are too few to hold out a share of %v: use --validation 0", len(j.usable), *j.Validation)
+		return nil, nil, fmt.Errorf("the rows of %s are too few to hold out a share of %v (it has %d): give --validation another share, or a file",
+			j.table.Name, *j.Validation, len(j.usable))
 	}
 	return pick(j.usable, train), pick(j.usable, held), nil
 }

@@ -91,7 +91,11 @@ func (m *Model) Warnings(t *table.Table, scores Scores) ([]string, error) {
 	}
 	warnings := review.Warnings()
 	if left := t.Rows() - scores.Rows; left > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of %d rows have no target and were not scored", left, t.Rows()))
+		lack := "target"
+		if m.isMap() {
+			lack = "inputs"
+		}
+		warnings = append(warnings, fmt.Sprintf("%d of %d rows have no %s and were not scored", left, t.Rows(), lack))
 	}
 	return warnings, nil
 }

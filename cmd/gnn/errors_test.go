@@ -38,6 +38,10 @@ func TestFailuresAreOneLineAndSaveNothing(t *testing.T) {
 		{"train mlp iris.csv -o -", 2, "name of a file"},
 		{"train mlp iris.csv --history -", 2, "name of a file"},
 		{"compare setosa.csv", 1, "only one class"},
+		{"compare iris.csv --scale wide", 2, "not \"wide\"\n"},
+		{"compare iris.csv --folds 200", 1, "fewer --folds"},
+		{"compare hagan.csv", 1, "at least 4 rows"},
+		{"train rbf hagan.csv --prune all", 1, "another share"},
 		{"train mlp iris.csv --epoch 3", 2, "--epochs"},
 		{"train mlp iris.csv --epochs", 2, "epochs"},
 		{"train mlp iris.csv --grid 3x3", 2, "--grid"},
@@ -130,5 +134,13 @@ func TestInterruptSavesTheModelSoFar(t *testing.T) {
 	}
 	if summary := contents(t, "summary.txt"); !strings.HasSuffix(summary, "To train it to the end:\n  "+typed+"\n") {
 		t.Errorf("the summary: %s", summary)
+	}
+}
+
+func TestEvalSaysWhyAMapLeftARowOut(t *testing.T) {
+	inSamples(t)
+	succeed(t, "train som iris.csv --target Species --grid 2x2 -o map.gnn")
+	if got := call(t, contents(t, "iris.csv")+",,,,setosa\n", "eval map.gnn -"); !strings.Contains(got.stderr, "1 of 151 rows have no inputs") {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -48,7 +48,7 @@ func readSeries(t *table.Table, o Options) (*series, error) {
 	}
 	known := slices.DeleteFunc(slices.Clone(rows), target.Missing)
 	if len(known) < MinValues {
-		return nil, fmt.Errorf("%s has %d values, and a forecast needs at least %d", target.Name, len(known), MinValues)
+		return nil, fmt.Errorf("%s has %s, and a forecast needs at least %d", target.Name, plural(len(known), "value"), MinValues)
 	}
 	if err := checkSize(target, known); err != nil {
 		return nil, err

@@ -54,8 +54,11 @@ func (s Search) check(t *table.Table, columns *model.Columns) error {
 
 func (s Search) layOut(d *model.Data, random *rand.Rand) (l layout, err error) {
 	rows := len(d.Rows)
-	if rows < leastRows || s.Folds > rows {
-		return l, fmt.Errorf("%s has %d rows, which are too few for %d folds: use gnn train", d.Table.Name, rows, cmp.Or(s.Folds, usualFolds))
+	if rows < leastRows {
+		return l, fmt.Errorf("cross-validation needs at least %d rows, and %s has %d: use gnn train", leastRows, d.Table.Name, rows)
+	}
+	if s.Folds > rows {
+		return l, fmt.Errorf("%s has %d rows, which are too few for %d folds: use fewer --folds", d.Table.Name, rows, s.Folds)
 	}
 	count := cmp.Or(s.Folds, min(max(usualFolds, rows/largeTable), rows))
 	var labels, dealt []int

@@ -76,3 +76,12 @@ func TestPredictGivesIntervals(t *testing.T) {
 		}
 	}
 }
+
+func TestTuneRefusesListsThatItCannotRank(t *testing.T) {
+	inSamples(t)
+	for _, line := range []string{"som hdi.csv --clusters 2,3", "som hdi.csv --stability 1,2", "rbf iris.csv --temperature 0.1,1"} {
+		if got := call(t, "", "tune "+line); got.status != exitWrongCall || !strings.Contains(got.stderr, "give one value") {
+			t.Errorf("%s: %+v", line, got)
+		}
+	}
+}

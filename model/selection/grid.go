@@ -62,6 +62,11 @@ func checkAxes(base model.Method, axes []Axis) error {
 			if _, isMap := method.(*model.SOM); isMap && isSet(method, "distance") {
 				return settings.Errorf("the errors of maps under different distances cannot be compared: give one --distance")
 			}
+			for _, name := range []string{"clusters", "stability", "temperature"} {
+				if isSet(method, name) {
+					return settings.Errorf("--%s does not change the score, so there is nothing to choose by: give one value", name)
+				}
+			}
 			if err := settings.Unused(method, "cross-validation, whose folds must start afresh", "resume", "weights"); err != nil {
 				return err
 			}

@@ -68,12 +68,13 @@ func (m *Model) Evaluate(t *table.Table) (Scores, error) {
 	p := m.Preparation
 	rows, err := scorableRows(p, t)
 	if m.isMap() && t.Rows() > 0 {
-		if rows = count(t.Rows()); err != nil {
+		rows = count(t.Rows())
+		if err != nil {
 			unlabelled := *p
-			unlabelled.Targets, p, err = nil, &unlabelled, nil
+			unlabelled.Targets = nil
+			p = &unlabelled
 		}
-	}
-	if err != nil {
+	} else if err != nil {
 		return Scores{}, err
 	}
 	e, err := encode(p, t, rows, m.Options.Runtime())

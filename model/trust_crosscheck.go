@@ -16,8 +16,6 @@ import (
 
 const (
 	checkFolds = 4
-	// With fewer rows, such as a truth table has, leaving some out says nothing about the rest.
-	leastCheckRows = 20
 	// So many errors place a 90% interval to within about 1%.
 	enoughCheckRows = 1000
 )
@@ -25,7 +23,7 @@ const (
 // worthCrossChecking reports whether a trained method is to be cross-validated: a regression for its intervals,
 // unless it has validation rows enough, and a classifier only where that is cheap and there are none.
 func (j *job) worthCrossChecking(method Method) bool {
-	if _, isMap := method.(*SOM); isMap || anySet(method, "preset", "resume", "weights") || j.train.x.Rows < leastCheckRows {
+	if _, isMap := method.(*SOM); isMap || anySet(method, "preset", "resume", "weights") || j.train.x.Rows < rowsForFolds {
 		return false
 	}
 	if j.schema.Task == table.Regress {

@@ -104,7 +104,15 @@ func (p *profile) top() int {
 // isAside reports whether a row is a comment, or a detail such as "Exported:,2020". A column may be named #, though.
 func (p *profile) isAside(i int) bool {
 	r := &p.rows[i]
-	return isComment(r.Record) && (r.Cells[0] != "#" || r.filled != p.usual) || strings.HasSuffix(r.Cells[0], ":") && i+1 < len(p.rows)
+	return isComment(r.Record) && !p.startsWithHashColumn(i) || strings.HasSuffix(r.Cells[0], ":") && i+1 < len(p.rows)
+}
+
+// startsWithHashColumn tells the header "# x y" from a comment that happens to have as many words, such as Octave's "# rows: 30".
+func (p *profile) startsWithHashColumn(i int) bool {
+	r := &p.rows[i]
+	commentsGoOn := i+1 < len(p.rows) && p.rows[i+1].Cells[0] == "#"
+	isDetail := len(r.Cells) > 1 && strings.HasSuffix(r.Cells[1], ":")
+	return r.Cells[0] == "#" && r.filled == p.usual && !commentsGoOn && !isDetail
 }
 
 // isHeading reports whether the top row holds names.

@@ -61,7 +61,9 @@ func (r *reader) judgeRows(d *draft, end int) error {
 			break
 		}
 		if row.cells < r.layout.Width && r.separator != delimited.Spaces {
-			r.skipped.short.add(row.line)
+			if r.layout.Names == nil || row.cells < delimited.Extent(r.layout.Names) { // the header may end in a spare separator
+				r.skipped.short.add(row.line)
+			}
 			continue
 		}
 		advice := "put quotes around a cell that holds the separator, or name the right one with --separator"

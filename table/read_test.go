@@ -110,6 +110,7 @@ func TestRespellingsGiveTheSameTable(t *testing.T) {
 		"sep line":           {"sep=;\n" + replace(",", ";"), ""},
 		"trailing separator": {replace("\n", ",\n"), ""},
 		"separator on data":  {"name,x,y\n" + strings.ReplaceAll(plainRows, "\n", ",\n"), ""},
+		"separator on names": {"name,x,y,\n" + plainRows, ""},
 		"empty columns":      {",name,,x,y\n,Ann,,1.5,10\n,Bob,,2.5,30\n,Cy,,4,25\n", ""},
 		"empty rows below":   {plainText + ",,\n\n,,\n", ""},
 		"exponents":          {replace("1.5", "1.5E+00", "30", "3e1"), ""},

@@ -56,6 +56,9 @@ func Number(text string, mark byte) float64 {
 	case dressed:
 	}
 	body, negative := undress(text)
+	if body == "" && isAccountingZero(text) {
+		return 0
+	}
 	if whole := strings.TrimSuffix(body, "."); allDigits(whole) { // rows are numbered 1. 2. 3. with either mark
 		body = whole
 	}
@@ -130,6 +133,11 @@ func undress(text string) (body string, negative bool) {
 		body, negative = cutSign(body)
 	}
 	return body, negative
+}
+
+// isAccountingZero matches "$ -" and "- €", as Excel's accounting format saves a zero.
+func isAccountingZero(text string) bool {
+	return text != "-" && !strings.Contains(text, "%") && cutUnit(text) == "-"
 }
 
 func cutSign(text string) (rest string, negative bool) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gnn/gnn/table/internal/cells"
+	"github.com/gnn/gnn/table/internal/spell"
 )
 
 const (
@@ -36,7 +37,7 @@ func Outliers(t *Table, s Schema) []string {
 			wild, low, high := findWild(values)
 			for _, row := range wild {
 				found[i] = append(found[i], fmt.Sprintf("%s has %s in row %d (%sline %d), and its other values lie between %s and %s: is that a mistake?",
-					quote(c.Name), Printable(c.Text(row)), row+1, t.describeRow(s, row), t.Line(row), cells.Format(low), cells.Format(high)))
+					quote(c.Name), c.describeNumber(row), row+1, t.describeRow(s, row), t.Line(row), cells.Format(low), cells.Format(high)))
 			}
 		}
 	})
@@ -45,6 +46,16 @@ func Outliers(t *Table, s Schema) []string {
 		lines = append(lines[:maxWarnings], fmt.Sprintf("%d more values lie far outside their columns", more))
 	}
 	return lines
+}
+
+// describeNumber gives a number as it was written and, if the other decimal mark would change it, as it was read.
+func (c *Column) describeNumber(row int) string {
+	text := c.Text(row)
+	var votes spell.MarkVotes
+	if votes.Add(text); votes.Either != "" && text != cells.Format(c.Float(row)) {
+		return fmt.Sprintf("%s, read as %s,", Printable(text), cells.Format(c.Float(row)))
+	}
+	return Printable(text)
 }
 
 // describeRow returns the row's ID and a comma, a name sooner than a number, or "" if it has none.

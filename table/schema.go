@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gnn/gnn/table/internal/spell"
 )
 
 // Task is what a model is to do with its target.
@@ -227,7 +229,14 @@ func (t *Table) Check(c *Column) error {
 }
 
 func (t *Table) strayError(c *Column, row int, want Kind) error {
-	return fmt.Errorf("%s line %d, column %s: %s is not a %s: correct it or leave it blank", t.Name, t.Line(row), quote(c.Name), quote(c.Text(row)), want)
+	text, wanted := c.Text(row), want.String()
+	if want == Number && math.IsNaN(c.Float(row)) && spell.IsNumber(text) { // it has the other decimal mark
+		wanted = "number with a decimal comma"
+		if math.IsNaN(spell.Number(text, '.')) {
+			wanted = "number with a decimal point"
+		}
+	}
+	return fmt.Errorf("%s line %d, column %s: %s is not a %s: correct it or leave it blank", t.Name, t.Line(row), quote(c.Name), quote(text), wanted)
 }
 
 // Labelled returns the rows whose targets are all there.

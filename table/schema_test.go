@@ -116,6 +116,20 @@ func TestOutliersFindsMistakes(t *testing.T) {
 	}
 }
 
+func TestAStrayDecimalMarkIsNamed(t *testing.T) {
+	commas := "x;y\n"
+	for i := range 20 {
+		commas += fmt.Sprintf("%d,5;%d\n", i, i%7)
+	}
+	_, err := read(commas + "2.85;1\n").Schema(table.Roles{})
+	wantError(t, err, `"2.85" is not a number with a decimal comma`)
+	_, err = read(strings.ReplaceAll(commas, ",", ".") + "2,85;1\n").Schema(table.Roles{})
+	wantError(t, err, `"2,85" is not a number with a decimal point`)
+	if got := outliers(read(commas + "2.125;1\n")); len(got) != 1 || !strings.Contains(got[0], "has 2.125, read as 2125, in row 21") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOutliersIsSilentOnOrdinaryColumns(t *testing.T) {
 	for _, name := range []string{"hdi.csv", "iris.csv", "unemployment.csv", "inflation.csv", "airline.csv"} {
 		if got := outliers(fixture(name)); got != nil {

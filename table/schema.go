@@ -57,6 +57,10 @@ func (t *Table) Schema(r Roles) (Schema, error) {
 	if t.Rows() == 0 {
 		return Schema{}, fmt.Errorf("%s has names but no rows of data", t.Name)
 	}
+	if len(t.Columns) == 1 && t.Columns[0].Kind == Text {
+		return Schema{}, fmt.Errorf("%s has only one column, of text such as %s: name the separator with --separator or, if whole lines are in quotes, remove those",
+			t.Name, quote(t.Columns[0].Text(0)))
+	}
 	k := &casting{table: t, roles: map[*Column]string{}, named: map[string][]*Column{}}
 	if err := k.assignNamed(r); err != nil {
 		return Schema{}, err

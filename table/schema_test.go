@@ -79,6 +79,15 @@ func TestADefaultTargetMustBeLearnable(t *testing.T) {
 	}
 }
 
+func TestLinesThatWereNotSplitAreRefused(t *testing.T) {
+	for _, text := range []string{"\"x,y\"\n\"a,1\"\n\"b,2\"\n", "x~y\n1~2\n3~4\n"} {
+		for _, roles := range []table.Roles{{}, {Unsupervised: true}} {
+			_, err := read(text).Schema(roles)
+			wantError(t, err, "only one column", "--separator")
+		}
+	}
+}
+
 func TestSpellingsOfOneValueShareACode(t *testing.T) {
 	for _, c := range read("who,n,day\nSmith,1,2020-01-31\nJones,2,2020-02-01\nSMITH,1.0,31 Jan 2020\n").Columns {
 		if got := c.Codes([]int{0, 1, 2}); !slices.Equal(got, []int{0, 1, 0}) {

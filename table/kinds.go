@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"regexp"
 
 	"github.com/gnn/gnn/table/internal/cells"
 	"github.com/gnn/gnn/table/internal/spell"
@@ -69,6 +70,30 @@ func (c *Column) mostlyDates() bool {
 		}
 	}
 	return dates > 2*others
+}
+
+// measurement matches a number that may have a bound, a unit or a footnote's mark: <0.5, 4.1 kg, 12*.
+var measurement = regexp.MustCompile(`^[<>≤≥~]?=? ?[-+−]?\d[\d.,]* ?(?:[^\d\s.,:/-]\S{0,7})?$`)
+
+// nearNumber returns one of the texts that keep a column of measurements from being numbers, or "" if it is no such column.
+// A few that repeat, such as 1st, 2nd and 3rd, are categories.
+func (c *Column) nearNumber() (example string) {
+	const sample, fewest = 200, 10
+	if c.Kind != Text {
+		return ""
+	}
+	near, others := map[string]bool{}, map[string]bool{}
+	for row := range min(c.Len(), sample) {
+		if text := c.Text(row); !measurement.MatchString(text) {
+			others[text] = true
+		} else if near[text] = true; example == "" && math.IsNaN(c.Float(row)) {
+			example = text
+		}
+	}
+	if len(near) < max(fewest, 2*len(others)) {
+		return ""
+	}
+	return example
 }
 
 // become makes the column, which must not be shared yet, one of that kind.

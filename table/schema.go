@@ -88,6 +88,7 @@ func (t *Table) Schema(r Roles) (Schema, error) {
 			return Schema{}, fmt.Errorf("%w, or leave the column out with --ignore or --id", err)
 		}
 	}
+	k.noteNearNumbers()
 	return Schema{
 		Inputs: namesOf(k.named[asInput]), Targets: namesOf(k.named[asTarget]), IDs: namesOf(k.named[asID]), Ignored: namesOf(k.named[asIgnored]),
 		Task: task, Notes: k.notes,
@@ -116,6 +117,15 @@ func (k *casting) noteSpellings(c *Column) {
 		}
 		if seen[word.Text], first[key] = true, word.Text; len(seen) > MaxClasses {
 			return
+		}
+	}
+}
+
+// noteNearNumbers points out measurements that have become categories or IDs.
+func (k *casting) noteNearNumbers() {
+	for _, c := range k.table.Columns {
+		if example := c.nearNumber(); example != "" && k.roles[c] != asIgnored {
+			k.note(c, "is read as text, since %s is not a number: if it holds measurements, leave only the numbers in its cells", quote(example))
 		}
 	}
 }

@@ -88,6 +88,26 @@ func TestLinesThatWereNotSplitAreRefused(t *testing.T) {
 	}
 }
 
+func TestMeasurementsThatAreReadAsTextGetANote(t *testing.T) {
+	for example, cell := range map[string]func(i int) string{
+		"0.5 kg":   func(i int) string { return fmt.Sprintf("%d.5 kg", i) },
+		"0 kg/m2":  func(i int) string { return fmt.Sprintf("%d kg/m2", i%12) },
+		"0.5D+00":  func(i int) string { return fmt.Sprintf("%d.5D+00", i) },
+		"<0.5":     func(i int) string { return []string{"<0.5", "<0.5", fmt.Sprint(i)}[i%3] },
+		"no note":  func(i int) string { return []string{"1st", "2nd", "3rd"}[i%3] },
+		"nor here": func(i int) string { return fmt.Sprintf("%d High Street", i) },
+	} {
+		text := "x,z,y\n"
+		for i := range 40 {
+			text += fmt.Sprintf("%s,%d,%d.5\n", cell(i), i%7, i%9)
+		}
+		notes := strings.Join(must(read(text).Schema(table.Roles{})).Notes, "\n")
+		if want := !strings.HasPrefix(example, "no"); strings.Contains(notes, "read as text") != want || want && !strings.Contains(notes, example) {
+			t.Errorf("%s: the notes are %q", example, notes)
+		}
+	}
+}
+
 func TestSpellingsOfOneValueShareACode(t *testing.T) {
 	for _, c := range read("who,n,day\nSmith,1,2020-01-31\nJones,2,2020-02-01\nSMITH,1.0,31 Jan 2020\n").Columns {
 		if got := c.Codes([]int{0, 1, 2}); !slices.Equal(got, []int{0, 1, 0}) {

@@ -54,12 +54,14 @@ var (
 	notInName  = regexp.MustCompile(`[^A-Za-z0-9]+`)
 	usableName = regexp.MustCompile(`^[A-Za-z]`)
 	keyword    = regexp.MustCompile(`^(break|case|catch|classdef|continue|do|else|elseif|end|for|function|global|if|otherwise|parfor|persistent|return|spmd|switch|try|until|while)$`)
+	// A MATLAB function hides the built-in one of its name, so it must not be named after one that it calls.
+	called = regexp.MustCompile(`^(abs|cell|double|error|exp|Inf|isnan|isnumeric|log|max|min|NaN|nargin|native2unicode|numel|reshape|size|sqrt|sum|tanh|uint8|zeros)$`)
 )
 
 // Identifier returns the nearest name that both C and MATLAB accept.
 func Identifier(name string) string {
 	const longest = 63 // in MATLAB
-	if name = notInName.ReplaceAllString(name, "_"); !usableName.MatchString(name) || keyword.MatchString(name) {
+	if name = notInName.ReplaceAllString(name, "_"); !usableName.MatchString(name) || keyword.MatchString(name) || called.MatchString(name) {
 		name = "net_" + name
 	}
 	return name[:min(len(name), longest)]

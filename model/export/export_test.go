@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -202,6 +203,19 @@ func TestIdentifier(t *testing.T) {
 	for name, want := range map[string]string{"iris": "iris", "my model-2": "my_model_2", "2024": "net_2024", "end": "net_end", "": "net_", "é": "net__"} {
 		if got := export.Identifier(name); got != want {
 			t.Errorf("%q becomes %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestMATLABFunctionHidesNoneThatItCalls(t *testing.T) {
+	call, variable := regexp.MustCompile(`[^.\w](\w+)\(`), regexp.MustCompile(`^(net|v\d+|gap|spare|labels)$`)
+	for _, c := range calls {
+		var exported strings.Builder
+		check(t, export.Write(&exported, train(t, c), export.MATLAB, "net"))
+		for _, match := range call.FindAllStringSubmatch(exported.String(), -1) {
+			if name := match[1]; !variable.MatchString(name) && export.Identifier(name) == name {
+				t.Fatalf("%s: an export named %s would call itself", c, name)
+			}
 		}
 	}
 }

@@ -80,30 +80,30 @@ func newProgram(m *model.Model, name string, first int) (*program, error) {
 	for i, n := range plan.Outputs {
 		at[n] = values[description.Outputs[i]]
 	}
-	// index counts from first, and gives one less where a row has no answer.
-	index := func(v *value, first float64) *value {
-		return p.apply("add", p.apply("fill", v, p.row(-1)), p.row(first))
+	if v := at[out.Values]; v != nil {
+		p.addNumbers("prediction", p.restore(v, m.Preparation.Targets))
 	}
-	for _, r := range []struct {
-		name   string
-		node   *graph.Node
-		whole  bool
-		finish func(*value) *value
-	}{
-		{"prediction", out.Values, false, func(v *value) *value { return p.restore(v, m.Preparation.Targets) }},
-		{"class_index", out.Class, true, func(v *value) *value { return index(v, float64(first)) }},
-		{"probabilities", out.Probabilities, false, nil},
-		{"unit", out.Unit, true, func(v *value) *value { return index(v, 1) }},
-		{"cluster", out.Cluster, true, func(v *value) *value { return index(v, 1) }},
-		{"distance", out.Distance, false, nil},
-	} {
-		if v := at[r.node]; v != nil && r.finish != nil {
-			p.results = append(p.results, result{r.name, r.finish(v), r.whole})
-		} else if v != nil {
-			p.results = append(p.results, result{r.name, v, r.whole})
-		}
-	}
+	p.addIndex("class_index", at[out.Class], first)
+	p.addNumbers("probabilities", at[out.Probabilities])
+	p.addIndex("unit", at[out.Unit], 1)
+	p.addIndex("cluster", at[out.Cluster], 1)
+	p.addNumbers("distance", at[out.Distance])
 	return p, nil
+}
+
+// addNumbers adds a result, if the network has it.
+func (p *program) addNumbers(name string, v *value) {
+	if v != nil {
+		p.results = append(p.results, result{name: name, value: v})
+	}
+}
+
+// addIndex adds a result that counts from first, and is one less where a row has no answer.
+func (p *program) addIndex(name string, v *value, first int) {
+	if v != nil {
+		index := p.apply("add", p.apply("fill", v, p.row(-1)), p.row(float64(first)))
+		p.results = append(p.results, result{name: name, value: index, whole: true})
+	}
 }
 
 func (p *program) add(v value) *value {
@@ -171,9 +171,11 @@ func (p *program) encode(preparation *table.Preparation, first int) *value {
 func (p *program) restore(scaled *value, targets []table.Feature) *value {
 	var shift, factor, offset []float64
 	for _, f := range targets {
-		if shift, factor, offset = append(shift, f.Shift), append(factor, 0), append(offset, f.Offset); f.Scale != 0 {
-			factor[len(factor)-1] = 1 / f.Scale
+		inverse := 0.0 // of a constant target
+		if f.Scale != 0 {
+			inverse = 1 / f.Scale
 		}
+		shift, factor, offset = append(shift, f.Shift), append(factor, inverse), append(offset, f.Offset)
 	}
 	return p.apply("add", p.apply("mul", p.apply("sub", scaled, p.row(shift...)), p.row(factor...)), p.row(offset...))
 }

@@ -139,6 +139,16 @@ func firstSpotOf(figure string) string {
 		return [at.x, at.y];`
 }
 
+const (
+	cutNumbers = `[
+		...[...document.querySelectorAll("svg text")].filter(text => /^[\d.]+$/.test(text.textContent) &&
+			text.getBoundingClientRect().right > text.closest("svg").getBoundingClientRect().right + 0.5),
+		...[...document.querySelectorAll(".summary span")].filter(span => span.getClientRects().length > 1),
+	].map(element => element.textContent)`
+
+	tallestWideRow = `Math.max(0, ...[...document.querySelectorAll(".wide tbody tr")].filter(row => row.innerText.length < 120).map(row => row.offsetHeight / 21))`
+)
+
 func TestInABrowser(t *testing.T) {
 	b := startBrowser(t)
 	t.Run("the browser notices faults", b.noticesFaults)
@@ -150,6 +160,12 @@ func TestInABrowser(t *testing.T) {
 			b.checkTooltips(t, s, p)
 			if excess := ask[int](t, b, `document.documentElement.scrollWidth - innerWidth`); excess > 0 {
 				t.Errorf("the page is %d pixels too wide", excess)
+			}
+			if cut := ask[[]string](t, b, cutNumbers); len(cut) > 0 {
+				t.Errorf("these numbers are cut off or broken over two lines: %q", cut)
+			}
+			if lines := ask[float64](t, b, tallestWideRow); lines > 4 {
+				t.Errorf("a row of a wide table is squeezed into %.0f lines", lines)
 			}
 		}
 		if got := ask[string](t, b, `document.querySelector("header").innerText`); !strings.Contains(got, p.Title) || !strings.Contains(got, p.Summary) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,6 +29,7 @@ func (p *Page) Write(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"text":     table.Printable,
 		"words":    func(line string) []string { return strings.Split(line, " ") },
+		"unbroken": unbroken,
 		"blocks":   blocks,
 		"pictures": lists.pictures,
 		"lists":    func() []json.RawMessage { return lists.all },
@@ -39,6 +41,13 @@ func (p *Page) Write(w io.Writer) error {
 		return err
 	}
 	return page.Execute(w, p)
+}
+
+var hyphenated = regexp.MustCompile(`\b\d{1,4}(?:\.\d{1,4})?e?(?:-\d{1,3}){1,2}\b`)
+
+// unbroken escapes a sentence, and keeps a line from ending within 3e-16 or 1961-12.
+func unbroken(sentence string) template.HTML {
+	return template.HTML(hyphenated.ReplaceAllString(template.HTMLEscapeString(sentence), "<span>$0</span>"))
 }
 
 // picture is a figure at one width. Its numbers of lists are for page.js.

@@ -96,7 +96,9 @@ func SVG(chart Chart, width float64) (string, Spots) {
 	_, body, _ := strings.Cut(file.String(), "<g ")
 	const root = `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" ` +
 		`width="%.5[1]g" height="%.5[2]g" viewBox="0 0 %.5[1]g %.5[2]g" ` +
-		`font-family="Liberation Sans, Arial, Helvetica, sans-serif" stroke-linejoin="round" stroke-linecap="round">` + "\n<g "
+		`font-family="Liberation Sans, Arial, Helvetica, sans-serif" ` +
+		`style="font-size-adjust:ch-width 0.556" ` + // any other font is scaled to the width of those, for which the text was laid out
+		`stroke-linejoin="round" stroke-linecap="round">` + "\n<g "
 	return fmt.Sprintf(root, w, h) + svgMends.Replace(body), c.spots
 }
 

@@ -73,6 +73,14 @@ func TestTicks(t *testing.T) {
 	}
 }
 
+func TestEndsOfAScale(t *testing.T) {
+	for want, s := range map[string]Scale{"0 1": {Low: 2.269e-11, High: 1}, "−2 2": {Low: -2, High: 2}, "1e−09 3e−09": {Low: 1e-9, High: 3e-9}} {
+		if got := s.spell(s.Low) + " " + s.spell(s.High); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestLongNamesKeepBothEnds(t *testing.T) {
 	for _, name := range []string{"A" + strings.Repeat("word ", 500) + "Z", "A" + strings.Repeat("北京", 20) + "\nZ"} {
 		if got := fit(name, 100); widthOf(got) > 100 || !strings.HasPrefix(got, "A") || !strings.HasSuffix(got, "Z") || strings.Contains(got, "\n") {

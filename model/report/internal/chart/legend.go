@@ -2,6 +2,8 @@ package chart
 
 import (
 	"image/color"
+	"math"
+	"strings"
 
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -64,12 +66,20 @@ func (s *Scale) height() vg.Length {
 	return keyHeight + lineHeight
 }
 
+// spell writes an end of the scale, as 0 if it is nothing beside the range.
+func (s *Scale) spell(end float64) string {
+	if math.Abs(end) < 1e-4*(s.High-s.Low) {
+		return "0"
+	}
+	return strings.ReplaceAll(present.Number(end), "-", "−")
+}
+
 // draw shows the scale as a bar at the foot of the figure, between its ends' values and above its label.
 func (s *Scale) draw(c *canvas) {
 	if s == nil {
 		return
 	}
-	low, high := present.Number(s.Low), present.Number(s.High)
+	low, high := s.spell(s.Low), s.spell(s.High)
 	middle, y := c.Max.X/2, lineHeight+8
 	length := min(170, c.Max.X-2*max(widthOf(low), widthOf(high))-14)
 	for shade := range shades {

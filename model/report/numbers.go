@@ -59,7 +59,7 @@ func (t target) values(set *rows, i int) (actual, predicted float64) {
 func (t target) dots(place func(set *rows, i int, actual, predicted float64) (x, y float64)) (all []chart.Series) {
 	for k, set := range t.sets {
 		series := chart.Series{Style: chart.Dots, Colour: chart.Category(k), Shape: k}
-		if len(t.sets) > 1 {
+		if len(t.sets) > 1 || t.crossValidated != nil { // the page's sentence is about other rows
 			series.Name = set.name
 		}
 		for _, i := range set.dots {

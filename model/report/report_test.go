@@ -101,6 +101,15 @@ func TestConfusionShowsTheValidationRows(t *testing.T) {
 	}
 }
 
+func TestDotsOfTrainingRowsSaySoBesideACrossValidatedScore(t *testing.T) {
+	data := randomTable(90, 2, 0)
+	m := must(model.Train(t.Context(), data, quickMLP(), model.Options{Columns: model.Columns{Target: []string{"y"}}, Validation: new(0.0)}))
+	m.Training.CrossValidation = &m.Training.Train
+	if texts := textsOf(t, figureOf(t, must(report.Training(m, data, nil)), "predicted-actual")); !slices.Contains(texts, "training rows") {
+		t.Errorf("the figure says %q", texts)
+	}
+}
+
 // The area under a ROC curve is the chance that a row of the class scores above a row of another.
 func TestAreaUnderROCIsTheShareOfPairsInOrder(t *testing.T) {
 	data := awkwardTable(90)

@@ -40,14 +40,7 @@ func NewCompetitive(positions graph.Matrix) *Competitive {
 func (c *Competitive) Units() int { return c.Weights.Matrix().Cols }
 
 // Position returns a copy of one unit's weights.
-func (c *Competitive) Position(unit int) []float64 {
-	weights := c.Weights.Matrix()
-	position := make([]float64, weights.Rows)
-	for input := range position {
-		position[input] = weights.At(input, unit)
-	}
-	return position
-}
+func (c *Competitive) Position(unit int) []float64 { return unitWeights(c.Weights, unit) }
 
 // Positions returns a copy of every unit's weights.
 func (c *Competitive) Positions() [][]float64 {

@@ -52,9 +52,7 @@ func (d *Dense) Inputs() int { return d.Weights.Matrix().Rows }
 func (d *Dense) Units() int { return d.Weights.Matrix().Cols }
 
 // Incoming returns a copy of one unit's weights, one for each input.
-func (d *Dense) Incoming(unit int) []float64 {
-	return (&Competitive{Weights: d.Weights}).Position(unit)
-}
+func (d *Dense) Incoming(unit int) []float64 { return unitWeights(d.Weights, unit) }
 
 // Net adds the nodes of the net input, x·Weights + Bias.
 func (d *Dense) Net(b *graph.Builder, x *graph.Node) *graph.Node {

@@ -32,3 +32,13 @@ func (s Sequence) Params() []*graph.Param {
 	}
 	return params
 }
+
+// unitWeights returns a copy of one column of an inputs × units parameter.
+func unitWeights(p *graph.Param, unit int) []float64 {
+	matrix := p.Matrix()
+	weights := make([]float64, matrix.Rows)
+	for input := range weights {
+		weights[input] = matrix.At(input, unit)
+	}
+	return weights
+}

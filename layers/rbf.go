@@ -45,7 +45,7 @@ func (r *RBF) Units() int { return r.Centres.Matrix().Cols }
 func (r *RBF) OwnWidths() bool { return r.Stretch != nil && r.Stretch.Matrix().Cols > 1 }
 
 // Position returns a copy of one unit's centre.
-func (r *RBF) Position(unit int) []float64 { return (&Competitive{Weights: r.Centres}).Position(unit) }
+func (r *RBF) Position(unit int) []float64 { return unitWeights(r.Centres, unit) }
 
 // Apply implements [Layer]. It gives each unit's response to each row.
 func (r *RBF) Apply(b *graph.Builder, x *graph.Node) *graph.Node {

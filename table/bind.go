@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gnn/gnn/table/internal/spell"
 )
 
 // Match returns t with its columns under the names that the preparation knows, where they have to be matched by position:
@@ -18,18 +20,55 @@ func (p *Preparation) Match(t *Table) (*Table, error) {
 	}
 	targets := featureNames(p.Targets)
 	untargeted := slices.DeleteFunc(slices.Clone(p.Columns), func(name string) bool { return slices.Contains(targets, name) })
-	for _, names := range [][]string{p.Columns, untargeted, inputs, slices.Concat(inputs, targets)} {
-		if len(names) == len(t.Columns) {
-			matched := t.clone()
-			matched.headerless = false
-			for i, c := range matched.Columns {
-				c.Name = names[i]
+	orders := slices.DeleteFunc([][]string{p.Columns, untargeted, inputs, slices.Concat(inputs, targets)},
+		func(names []string) bool { return len(names) != len(t.Columns) })
+	if orders = slices.CompactFunc(orders, slices.Equal); len(orders) == 0 {
+		return nil, fmt.Errorf("%s has %s, which must be matched by position for want of a header, and the model takes %d: %s",
+			t.Name, counted(len(t.Columns), "column"), len(inputs), list(inputs))
+	}
+	if len(orders) > 1 { // an ID and the inputs are as many as the inputs and a target, so the values decide
+		for _, names := range orders {
+			if matched := t.renamed(names); p.recognises(matched) {
+				return matched, nil
 			}
-			return matched, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has %s, which must be matched by position for want of a header, and the model takes %d: %s",
-		t.Name, counted(len(t.Columns), "column"), len(inputs), list(inputs))
+	return t.renamed(orders[0]), nil
+}
+
+func (t *Table) renamed(names []string) *Table {
+	named := t.clone()
+	named.headerless = false
+	for i, c := range named.Columns {
+		c.Name = names[i]
+	}
+	return named
+}
+
+// recognises reports whether, in each input, most of the first values of t are like those of training.
+func (p *Preparation) recognises(t *Table) bool {
+	find := t.finder()
+	for _, f := range p.Inputs {
+		c := find.named(f.Name)
+		if c == nil {
+			return false
+		}
+		low, high := f.familiar()
+		index, lead := newCategoryIndex(f.Categories), 0
+		for row := range min(c.Len(), probedRows) {
+			switch x := c.Float(row); {
+			case c.Missing(row):
+			case f.kind() == Number && x >= low && x <= high, f.kind() == Text && index.of(c, row) >= 0, f.kind() == Date && spell.IsDate(c.Text(row)):
+				lead++
+			default:
+				lead--
+			}
+		}
+		if lead < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // require returns the columns of those names, or an error that lists the ones that are not there.

@@ -94,7 +94,7 @@ func TestRowsAgreeWithTensorsAndDecode(t *testing.T) {
 func TestColumnsAreMatchedByNameOrPosition(t *testing.T) {
 	p := fitTrees(table.Recipe{})
 	want := encoded(p, read("fixed,extra,Soil,height \n7,x,sand,30\n"))
-	for _, text := range []string{"30,sand,7\n", "Oak,30,sand,7\n", "Oak,30,sand,7,2\n"} {
+	for _, text := range []string{"30,sand,7\n", "Oak,30,sand,7\n", "Oak,30,sand,7,2\n", "30,sand,7,2\n"} {
 		if got := encoded(p, read(text)); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
@@ -107,6 +107,22 @@ func TestColumnsAreMatchedByNameOrPosition(t *testing.T) {
 	} {
 		_, err := p.Raw(read(text))
 		wantError(t, err, parts...)
+	}
+}
+
+func TestValuesDecideBetweenOrdersOfOneWidth(t *testing.T) {
+	hdi := fixture("hdi.csv")
+	p := must(table.Fit(hdi, must(hdi.Schema(table.Roles{})), nil, table.Recipe{}))
+	for text, want := range map[string]string{
+		"70,91.5,6.5,615\n":  "life_expectancy: 70; literacy: 91.5; schooling: 6.5; spending: 615",
+		"3501,70,91.5,6.5\n": "region: 3501; life_expectancy: 70; literacy: 91.5; schooling: 6.5",
+		"1,2,3,4\n":          "region: 1; life_expectancy: 2; literacy: 3; schooling: 4",
+	} {
+		for chunk, err := range table.Stream(strings.NewReader(text), "t.csv", table.Options{}, p) {
+			if got := show(must(chunk, err)); got != want {
+				t.Errorf("%q: got %s, want %s", text, got, want)
+			}
+		}
 	}
 }
 

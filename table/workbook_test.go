@@ -64,6 +64,21 @@ func TestWorkbookDatesHoldToTheLastRow(t *testing.T) {
 	}
 }
 
+func TestWorkbookDatesAreFoundInAnyFormat(t *testing.T) {
+	const date, number = "a: 2020-02-01", "a: 43862"
+	for format, want := range map[string]string{
+		`yyyy"年"m"月"d"日"`: date, "[$-419]d mmmm yyyy": date, "yyyymmdd": date, "yyyy": date,
+		"#,##0.00": number, `0" kg"`: number, `0" in 2020"`: number,
+	} {
+		book := excelize.NewFile()
+		fill(book, "Sheet1", "A", 1, []any{"a"}, []any{43862})
+		must(0, book.SetCellStyle("Sheet1", "A2", "A2", must(book.NewStyle(&excelize.Style{CustomNumFmt: &format}))))
+		if got := show(must(readBook(book, table.Options{}))); got != want {
+			t.Errorf("%s: got %s, want %s", format, got, want)
+		}
+	}
+}
+
 func TestDamagedSheetIsRefused(t *testing.T) {
 	file := must(os.ReadFile("testdata/hdi.xlsx"))
 	file[bytes.Index(file, []byte("xl/worksheets/sheet1.xml"))+900] ^= 1

@@ -206,7 +206,7 @@ func (s *sheet) row() ([]string, error) {
 			continue
 		}
 		if i < len(shown) {
-			s.respell[i] = s.spelling(shown[i])
+			s.respell[i] = s.spelling(x, shown[i])
 		}
 		if respell := s.respell[i]; respell != nil {
 			row[i] = respell(x)
@@ -218,14 +218,30 @@ func (s *sheet) row() ([]string, error) {
 }
 
 // spelling returns how to write a stored number that is shown in that way, or nil if it is just a number.
-func (s *sheet) spelling(shown string) func(float64) string {
+func (s *sheet) spelling(stored float64, shown string) func(float64) string {
 	switch {
 	case shown == "TRUE" || shown == "FALSE":
 		return func(x float64) string { return strings.ToUpper(strconv.FormatBool(x != 0)) }
-	case spell.IsDate(shown) || spell.IsDate(shown+" 2000") && !spell.IsNumber(shown): // the format may leave the year out
+	case spell.IsDate(shown), s.showsYear(stored, shown),
+		spell.IsDate(shown+" 2000") && !spell.IsNumber(shown): // the format may leave the year out
 		return s.date
 	}
 	return nil
+}
+
+// showsYear finds a date in any language or format, such as 2020年2月1日, 20200201 or 2020, by the year that the stored number stands for.
+func (s *sheet) showsYear(stored float64, shown string) bool {
+	const earliest, latest = 10_000, 73_000 // 1927 and 2099; a smaller number may be its own year
+	if !(stored >= earliest && stored <= latest) {
+		return false
+	}
+	date, _ := excelize.ExcelDateToTime(stored, s.from1904) // it refuses only negative numbers
+	year := strconv.Itoa(date.Year())
+	if spell.IsNumber(shown) {
+		return shown == year || shown == date.Format("20060102")
+	}
+	numbers := strings.FieldsFunc(shown, func(r rune) bool { return r < '0' || r > '9' })
+	return slices.Contains(numbers, year) && !slices.ContainsFunc(numbers, func(number string) bool { return len(number) > len(year) })
 }
 
 func (s *sheet) date(serial float64) string {

@@ -30,7 +30,7 @@ func som(ctx context.Context, s *Study) error {
 		s.compare(fmt.Sprintf("rows in cluster %d", i+1), spell(published), spell(ours[i+1]))
 		rest -= len(published)
 	}
-	s.compare("the other rows", strconv.Itoa(rest), strconv.Itoa(len(ours[0])))
+	s.compare("count of the other rows", strconv.Itoa(rest), strconv.Itoa(len(ours[0])))
 	mended, err := corrected.rowsByUnit()
 	if err != nil {
 		return err

@@ -124,7 +124,7 @@ func pruningFigure(network *model.RBFNetwork, names []string) Figure {
 	units := inOrder(len(byUnit), mostShown, func(i int) float64 { return byUnit[i] })
 	kept := chart.Tint(chart.Sky, 0.3)
 	matrix := chart.Matrix{
-		Rows: pick(names, inputs), Cols: counted(units), ColTitle: "neuron",
+		Rows: pick(names, inputs), Cols: fromOne(units), ColTitle: "neuron",
 		Legend: chart.Legend{{Name: "kept", Style: chart.Columns, Colour: kept}, {Name: "cut", Style: chart.Columns, Colour: chart.Vermilion}},
 		Cell: func(row, col int) chart.Cell {
 			ends := []any{"input", names[inputs[row]], "neuron", units[col] + 1}
@@ -139,8 +139,8 @@ func pruningFigure(network *model.RBFNetwork, names []string) Figure {
 	return figure("pruning", "Pruned links", caption, matrix)
 }
 
-// counted spells indices as users see them, from 1.
-func counted(indices []int) []string {
+// fromOne spells indices as users see them.
+func fromOne(indices []int) []string {
 	numbers := make([]string, len(indices))
 	for i, index := range indices {
 		numbers[i] = strconv.Itoa(index + 1)

@@ -173,7 +173,7 @@ func (v *mapView) profiles() []Figure {
 	caption := "How each cluster's mean differs from that of all rows." +
 		cutNote(len(inputs), len(names), "inputs, these %d differ most") + cutNote(len(clusters), len(v.Clusters), "clusters, these %d are the largest")
 	return []Figure{figure("profiles", "Cluster profiles", caption,
-		chart.Matrix{Rows: pick(names, inputs), Cols: counted(clusters), ColTitle: "cluster", Cell: cell, Key: &scale})}
+		chart.Matrix{Rows: pick(names, inputs), Cols: fromOne(clusters), ColTitle: "cluster", Cell: cell, Key: &scale})}
 }
 
 func (v *mapView) componentPlanes() Part {

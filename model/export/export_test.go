@@ -209,10 +209,11 @@ func TestIdentifier(t *testing.T) {
 
 func TestMATLABFunctionHidesNoneThatItCalls(t *testing.T) {
 	call, variable := regexp.MustCompile(`[^.\w](\w+)\(`), regexp.MustCompile(`^(net|v\d+|gap|spare|labels)$`)
+	text := regexp.MustCompile(`'.*'`)
 	for _, c := range calls {
 		var exported strings.Builder
 		check(t, export.Write(&exported, train(t, c), export.MATLAB, "net"))
-		for _, match := range call.FindAllStringSubmatch(exported.String(), -1) {
+		for _, match := range call.FindAllStringSubmatch(text.ReplaceAllString(exported.String(), ""), -1) {
 			if name := match[1]; !variable.MatchString(name) && export.Identifier(name) == name {
 				t.Fatalf("%s: an export named %s would call itself", c, name)
 			}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -67,8 +66,11 @@ func (l *LVQ) plan(j *job) error {
 		j.matlabDefaults()
 		l.newlvqDefaults()
 	}
-	j.defaults("standard", j.competitiveDtype(), 0)
 	l.Trainer, l.Order = cmp.Or(l.Trainer, "gmlvq"), cmp.Or(l.Order, "shuffle")
+	if l.Trainer == "gmlvq" {
+		j.Scale = cmp.Or(j.Scale, "0:1") // its metric cross-validates a little better from this start
+	}
+	j.defaults("standard", j.competitiveDtype(), 0)
 	switch {
 	case l.Rate > 1 && !l.descends():
 		return settings.Errorf("--lr must be at most 1 for %s, not %v: a prototype would overshoot the row", l.Trainer, l.Rate)
@@ -125,7 +127,7 @@ func (l *LVQ) chooseSchedule(layer *layers.Prototypes, rows examples) {
 		l.Batch = min(cmp.Or(l.Batch, min(max(rows.x.Rows/16, 16), 128)), rows.x.Rows)
 		l.Steepness, l.Epochs = cmp.Or(l.Steepness, l.steepnessFor(rows.x.Rows)), cmp.Or(l.Epochs, min(max(passes(300_000), 3), 50))
 		if l.Rate == 0 {
-			l.Rate = twoDigits(0.05 * typicalDeviation(rows.x))
+			l.Rate = significant(2, 0.05*typicalDeviation(rows.x))
 		}
 		return
 	case "olvq1":
@@ -151,12 +153,6 @@ func (l *LVQ) steepnessFor(rows int) float64 {
 		return 3
 	}
 	return 6
-}
-
-// twoDigits keeps two significant digits, so that a setting is easy to type again.
-func twoDigits(value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 2, 64), 64) // reads whatever FormatFloat writes
-	return rounded
 }
 
 // typicalDeviation is the root mean square of the columns' standard deviations, or 1 if that is 0.

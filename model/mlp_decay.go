@@ -39,7 +39,7 @@ func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwor
 		if m.Loss != trainers.HalfSSE {
 			strength /= float64(rows)
 		}
-		return oneDigit(strength)
+		return significant(1, strength)
 	}
 	search := trainers.DecaySearch{Folds: Deal(rows, decayFolds, j.train.labels, j.Random("folds")), Epochs: m.Epochs, Runtime: j.Runtime()}
 	for _, strength := range []float64{30, 10, 3, 1, 0.3, 0.1, 0.03, 0.003} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/table"
@@ -76,7 +75,7 @@ func (m *MLP) recommend(j *job) {
 	case j.schema.Task == table.Classify:
 		m.recommendAdam(lightDecay, layers.ReLU)
 	default: // Numbers want a smooth curve, and have more noise to be memorised.
-		decay := oneDigit(min(max(1500/float64(rows), lightDecay), 1))
+		decay := significant(1, min(max(1500/float64(rows), lightDecay), 1))
 		m.chooseDecay = m.Decay == nil && m.Goal == nil && m.Weights == "" && decay > lightDecay && rows >= rowsForValidation
 		m.recommendAdam(decay, layers.GELU)
 	}
@@ -191,12 +190,7 @@ func (m *MLP) safeRate(sizes Sizes, batch int) float64 {
 	if m.Trainer == trainers.GD {
 		rate *= 1 - orZero(m.Momentum)
 	}
-	return oneDigit(rate)
-}
-
-func oneDigit(x float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 1, 64), 64)
-	return rounded
+	return significant(1, rate)
 }
 
 // enoughEpochs allows each trainer the steps that it usually needs, and fewer where those would take many seconds.
@@ -215,7 +209,7 @@ func (m *MLP) enoughEpochs(rows, batch int, weights float64) int {
 		least = min(max(2e6/float64(rows), 2), 10)
 	}
 	epochs := max(steps*float64(batch)/float64(rows), 40)
-	return int(oneDigit(max(least, min(epochs, affordable/float64(rows)/weights))))
+	return int(significant(1, max(least, min(epochs, affordable/float64(rows)/weights))))
 }
 
 // enoughPatience is 0 under a falling rate, whose best epochs come last.

@@ -35,20 +35,13 @@ func (m *MLP) roles(roles *table.Roles) (err error) {
 	}
 	p := m.resumed.Preparation
 	if roles.Target == nil {
-		roles.Target = columnNames(p.Targets)
+		roles.Target = table.FeatureNames(p.Targets)
 	}
 	if roles.Inputs == nil && roles.Ignore == nil {
-		roles.Inputs = columnNames(p.Inputs)
+		roles.Inputs = table.FeatureNames(p.Inputs)
 	}
 	roles.Task = cmp.Or(roles.Task, p.Task)
 	return nil
-}
-
-func columnNames(features []table.Feature) (names []string) {
-	for _, feature := range features {
-		names = append(names, feature.Name)
-	}
-	return names
 }
 
 // sameColumns reports whether the features would be read from the named columns of the table.
@@ -99,7 +92,7 @@ func (m *Model) heldShare() float64 {
 	if m.Options.Validation != nil {
 		return *m.Options.Validation
 	}
-	return oneDigit(share(m.Training.Rows-m.Training.Train.Rows, m.Training.Rows))
+	return significant(1, share(m.Training.Rows-m.Training.Train.Rows, m.Training.Rows))
 }
 
 // readWeights reads the file of starting weights, which also settles the hidden layers.

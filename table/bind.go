@@ -12,13 +12,13 @@ import (
 // when t or the training file has no header. Any other table comes back as it is.
 // The preparation's own methods call it; use it to look up the IDs and targets of such a table.
 func (p *Preparation) Match(t *Table) (*Table, error) {
-	inputs := featureNames(p.Inputs)
+	inputs := FeatureNames(p.Inputs)
 	if !t.headerless {
 		if _, err := t.require(inputs); err == nil || !p.Headerless {
 			return t, nil
 		}
 	}
-	targets := featureNames(p.Targets)
+	targets := FeatureNames(p.Targets)
 	untargeted := slices.DeleteFunc(slices.Clone(p.Columns), func(name string) bool { return slices.Contains(targets, name) })
 	orders := slices.DeleteFunc([][]string{p.Columns, untargeted, inputs, slices.Concat(inputs, targets)},
 		func(names []string) bool { return len(names) != len(t.Columns) })
@@ -117,7 +117,7 @@ func (p *Preparation) bind(t *Table, features []Feature) (*Rows, error) {
 		return nil, err
 	}
 	r := &Rows{table: t, indices: make([]*categoryIndex, len(features))}
-	if r.columns, err = t.require(featureNames(features)); err != nil {
+	if r.columns, err = t.require(FeatureNames(features)); err != nil {
 		return nil, err
 	}
 	for i, c := range r.columns {

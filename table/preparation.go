@@ -194,7 +194,8 @@ func (p *Preparation) describeBlanks(blanks []int) string {
 	return fmt.Sprintf("filled in %s with the training rows' average, in %s", counted(total, "missing value"), list(names))
 }
 
-func featureNames(features []Feature) []string {
+// FeatureNames returns the names of the features' columns.
+func FeatureNames(features []Feature) []string {
 	names := make([]string, len(features))
 	for i := range features {
 		names[i] = features[i].Name

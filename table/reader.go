@@ -153,7 +153,7 @@ func (p *Preparation) headerTest() func(cells []string) bool {
 		return nil
 	}
 	known := map[string]bool{}
-	for _, name := range featureNames(p.Inputs) {
+	for _, name := range FeatureNames(p.Inputs) {
 		known[foldName(name)] = true
 	}
 	return func(cells []string) bool {

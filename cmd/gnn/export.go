@@ -11,6 +11,7 @@ import (
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/model/export"
+	"github.com/gnn/gnn/table"
 )
 
 type exporting struct {
@@ -50,7 +51,7 @@ func (e *exporting) run(c *cli.Context) error {
 	if err := safefile.Write(e.Path, write); err != nil {
 		return err
 	}
-	inputs := featureNames(m.Preparation.Inputs)
+	inputs := table.FeatureNames(m.Preparation.Inputs)
 	done := present.Section{}
 	done.Say("Exported the model as %s. It takes, in this order: %s.", e.Path, present.List(inputs, 20))
 	return e.show(e.formatFlags, map[string]any{"file": e.Path, "format": e.To, "name": name, "inputs": inputs}, done)

@@ -138,7 +138,7 @@ func modelJSON(m *model.Model) map[string]any {
 	p, record := m.Preparation, m.Training
 	object := map[string]any{
 		"method": m.Method.Name(), "architecture": m.Network.Architecture(), "settings": m.Method,
-		"rows": record.Rows, "inputs": featureNames(p.Inputs), "targets": featureNames(p.Targets), "ids": orEmpty(p.IDs),
+		"rows": record.Rows, "inputs": table.FeatureNames(p.Inputs), "targets": table.FeatureNames(p.Targets), "ids": orEmpty(p.IDs),
 		"epochs": record.Epochs, "stop": record.Stop, "loss": record.Loss, "train": record.Train, "validation": record.Validation,
 	}
 	if record.CrossValidation != nil {
@@ -149,12 +149,4 @@ func modelJSON(m *model.Model) map[string]any {
 	}
 	maps.Copy(object, m.Findings())
 	return object
-}
-
-func featureNames(features []table.Feature) []string {
-	names := make([]string, len(features))
-	for i, feature := range features {
-		names[i] = feature.Name
-	}
-	return names
 }

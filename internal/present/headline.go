@@ -7,6 +7,7 @@ import (
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/model/forecast"
 	"github.com/gnn/gnn/model/selection"
+	"github.com/gnn/gnn/table"
 )
 
 // The headlines in this file give a result in one sentence, with which a report opens.
@@ -20,16 +21,13 @@ func Headline(m *model.Model, scores model.Scores, set string) string {
 	if scores.Rows == 1 {
 		rows = strings.TrimSuffix(rows, "s")
 	}
-	var targets []string
-	for _, target := range m.Preparation.Targets {
-		targets = append(targets, target.Name)
-	}
+	targets := table.FeatureNames(m.Preparation.Targets)
 	switch network, isMap := m.Network.(*model.SOMNetwork); {
 	case isMap:
 		return mapHeadline(network, scores, rows)
 	case scores.ClassScores != nil:
-		return fmt.Sprintf("The %s gets %s right in %s of %s, where the commonest class would get %s.",
-			Kind(m), targets[0], Percent(scores.Accuracy), rows, Percent(scores.BaselineAccuracy))
+		return fmt.Sprintf("On %s, the %s predicts %s with an accuracy of %s, where the commonest class would have %s.",
+			rows, Kind(m), targets[0], Percent(scores.Accuracy), Percent(scores.BaselineAccuracy))
 	case len(targets) > 1:
 		return fmt.Sprintf("On %s, the %s predicts %s with a mean R² of %s.", rows, Kind(m), List(targets, 3), Share(scores.R2))
 	}

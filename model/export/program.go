@@ -69,9 +69,7 @@ func newProgram(m *model.Model, name string, first int) (*program, error) {
 		return nil, err
 	}
 	p := &program{name: name, summary: m.Method.Name() + ": " + m.Network.Architecture(), inputs: m.Preparation.Inputs, classes: m.Preparation.Classes()}
-	for _, target := range m.Preparation.Targets {
-		p.targets = append(p.targets, target.Name)
-	}
+	p.targets = table.FeatureNames(m.Preparation.Targets)
 	values, err := p.translate(description, p.encode(m.Preparation, first))
 	if err != nil {
 		return nil, err

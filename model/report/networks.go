@@ -8,6 +8,7 @@ import (
 	"github.com/gnn/gnn/internal/present"
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/model/report/internal/chart"
+	"github.com/gnn/gnn/table"
 	"github.com/gnn/gnn/trainers"
 )
 
@@ -15,9 +16,7 @@ import (
 func (s *subject) diagram(layers ...chart.Layer) Figure {
 	inputs, outputs := s.Preparation.Names(), s.Preparation.Classes()
 	if outputs == nil {
-		for _, target := range s.Preparation.Targets {
-			outputs = append(outputs, target.Name)
-		}
+		outputs = table.FeatureNames(s.Preparation.Targets)
 	}
 	last := &layers[len(layers)-1]
 	last.Names, last.Size = outputs[len(outputs)-last.Units:], present.Count(last.Units, "output")

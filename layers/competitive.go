@@ -89,15 +89,16 @@ func (c *Competitive) Gap(b *graph.Builder, x, nearest *graph.Node) *graph.Node 
 	return b.Sqrt(c.squaredLengths(b, b.Sub(x, winners)))
 }
 
-// Ranks returns ‖w‖²/2 − x·w for each row and unit. That orders the units as their Euclidean distances do, and is one
-// product, the fastest way for many rows. It cancels far from zero, so rows and units are measured from centre,
-// a row near the middle of the data.
+// Ranks returns ‖w − c‖²/2 − (x − c)·(w − c) for each row x and unit w. That orders the units as their Euclidean
+// distances do, and is one product, the fastest way for many rows. The row c, near the middle of the data, keeps it
+// from cancelling far from zero: it then loses about as much as the rounding of x has.
 func (c *Competitive) Ranks(b *graph.Builder, x, centre *graph.Node) *graph.Node {
-	x, opposite := b.Sub(x, centre), b.Sub(b.Transpose(centre), b.Param(c.Weights))
+	opposite := b.Sub(b.Transpose(centre), b.Param(c.Weights))
+	terms := b.Mul(opposite, b.Sub(b.Scale(0.5, opposite), b.Transpose(centre)))
 	if c.SkipBlanks {
-		return b.Add(b.MatMul(b.ZeroBlanks(x), opposite), b.MatMul(b.Present(x), b.Scale(0.5, b.Square(opposite))))
+		return b.Add(b.MatMul(b.ZeroBlanks(x), opposite), b.MatMul(b.Present(x), terms))
 	}
-	return b.Add(b.MatMul(x, opposite), b.Scale(0.5, b.ColumnSums(b.Square(opposite))))
+	return b.Add(b.MatMul(x, opposite), b.ColumnSums(terms))
 }
 
 // Winners returns the index of each row's nearest unit and the Euclidean distance to it, by way of

@@ -18,6 +18,8 @@ const (
 	// The blocks form shards, which the cores share. Each is summed apart, so the sums do not depend on the cores.
 	mostShards       = 16
 	leastShardBlocks = 4
+	// From this many weights on, [layers.Competitive.Ranks] saves more than it costs.
+	leastRanked = 1000
 )
 
 // lloyd is the [Trainer] of batch k-means.
@@ -30,6 +32,7 @@ type lloyd struct {
 
 	assignments []int
 	distances   []float64
+	lengths     []float64 // if centres are ranked: each row's squared distance from the middle
 	inertia     float64
 	moved       bool // some row changed sides in the last pass
 }
@@ -48,12 +51,17 @@ type assigner struct {
 	x, absent, weights, totals, nearests graph.Matrix
 }
 
-func newAssigner(runtime graph.Runtime, centres *layers.Competitive, rows int) (*assigner, error) {
+// newAssigner ranks the centres if it is given the middle of the rows, and else measures them.
+func newAssigner(runtime graph.Runtime, centres *layers.Competitive, rows int, middle []float64) (*assigner, error) {
 	b := runtime.Builder()
 	weights := b.Variable(centres.Weights)
 	inputs, units := graph.Dims(weights)
 	x, absent, totals := b.Input("x", rows, inputs), b.Input("absent", rows, 1), b.Input("totals", units, inputs+1)
-	nearest := b.Nearest(centres.Apply(b, x), 1)
+	distances := centres.Apply(b, x)
+	if middle != nil {
+		distances = centres.Ranks(b, x, b.Constant("middle", 1, inputs, middle))
+	}
+	nearest := b.Nearest(distances, 1)
 	winnerOrNone := b.Sub(b.Column(nearest, 0), absent) // +∞ below the rows of a short block
 	b.Update(totals, b.Tally(totals, winnerOrNone, x))
 	machine, err := runtime.Machine(b, nearest)
@@ -74,14 +82,29 @@ func newLloyd(runtime graph.Runtime, centres *layers.Competitive, rows graph.Mat
 		l.shards = append(l.shards, shard{first: first, end: min(first+size, rows.Rows), totals: linalg.Clone(l.totals)})
 	}
 	cores, each := shareCores(runtime, len(l.shards))
+	var middle []float64
+	if centres.Units()*rows.Cols >= leastRanked {
+		middle = roughCentre(rows)
+		l.lengths = squaredLengths(rows, middle)
+	}
 	for range cores {
-		a, err := newAssigner(each, centres, min(lloydBlock, rows.Rows))
+		a, err := newAssigner(each, centres, min(lloydBlock, rows.Rows), middle)
 		if err != nil {
 			return nil, err
 		}
 		l.assigners = append(l.assigners, a)
 	}
 	return l, nil
+}
+
+func squaredLengths(rows graph.Matrix, from []float64) []float64 {
+	lengths, row := make([]float64, rows.Rows), make([]float64, rows.Cols)
+	for i := range lengths {
+		rows.ReadRow(i, row)
+		floats.Sub(row, from)
+		lengths[i] = floats.Dot(row, row)
+	}
+	return lengths
 }
 
 // Epoch implements [Trainer]. When it has converged, the assignments are those of the final centres.
@@ -141,6 +164,9 @@ func (l *lloyd) assignShard(ctx context.Context, a *assigner, s *shard) error {
 		}
 		for i := range rows {
 			winner, distance := int(a.nearests.At(i, 0)), a.nearests.At(i, 1)
+			if l.lengths != nil {
+				distance = math.Abs(l.lengths[start+i] + 2*distance)
+			}
 			if winner != l.assignments[start+i] {
 				l.assignments[start+i], moved = winner, true
 			}

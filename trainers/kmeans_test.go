@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/trainers"
 )
@@ -68,5 +70,30 @@ func TestKMeansWithMoreClustersThanDistinctRows(t *testing.T) {
 	}
 	if _, err := (trainers.KMeans{Clusters: 5}).Fit(t.Context(), graph.Runtime{}, x, rand.New(rand.NewPCG(1, 1))); err == nil {
 		t.Error("5 clusters of 4 rows were accepted")
+	}
+}
+
+func TestKMeansRanksManyCentresFarFromZero(t *testing.T) {
+	const rows, cols = 500, 30
+	random, values := rand.New(rand.NewPCG(3, 3)), make([]float64, rows*cols)
+	for i := range values {
+		values[i] = 1e7 + random.NormFloat64()
+	}
+	found, err := trainers.KMeans{Clusters: 40}.Fit(t.Context(), graph.Runtime{}, graph.ViewSlice(values, rows, cols), random)
+	if err != nil {
+		t.Fatal(err)
+	}
+	inertia := 0.0
+	for row, centre := range found.Assignments {
+		var distances []float64
+		for _, position := range found.Centres.Positions() {
+			distances = append(distances, floats.Distance(values[row*cols:][:cols], position, 2))
+		}
+		if inertia += distances[centre] * distances[centre]; centre != floats.MinIdx(distances) {
+			t.Fatalf("row %d went to centre %d, and %d is nearer", row, centre, floats.MinIdx(distances))
+		}
+	}
+	if math.Abs(found.Inertia/inertia-1) > 1e-8 {
+		t.Errorf("the inertia is %v, want %v", found.Inertia, inertia)
 	}
 }

@@ -5107,13 +5107,39 @@ walked211:
 	JNZ        found213
 
 search214:
-	ADDQ      $+8, DI
-	VCMPPS    $0x00, -32(CX)(DI*4), Y0, Y1
-	VMOVMSKPS Y1, R8
-	TESTL     R8, R8
+	LEAQ      (DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPS    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x00, R9
+	ORL       R9, R8
+	LEAQ      32(DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPS    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x08, R9
+	ORL       R9, R8
+	LEAQ      64(DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPS    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x10, R9
+	ORL       R9, R8
+	LEAQ      96(DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPS    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x18, R9
+	ORL       R9, R8
+	LEAQ      128(DI), DI
 	JZ        search214
 	BSFL      R8, R8
-	LEAQ      -8(DI)(R8*1), DI
+	SHRQ      $0x02, DI
+	LEAQ      -32(DI)(R8*1), DI
 
 found213:
 	VCVTSI2SSQ DI, X0, X1

@@ -5197,13 +5197,39 @@ walked211:
 	JNZ        found213
 
 search214:
-	ADDQ      $+4, DI
-	VCMPPD    $0x00, -32(CX)(DI*8), Y0, Y1
-	VMOVMSKPD Y1, R8
-	TESTL     R8, R8
+	LEAQ      (DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPD    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPD Y1, R9
+	SHLL      $0x00, R9
+	ORL       R9, R8
+	LEAQ      32(DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPD    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPD Y1, R9
+	SHLL      $0x04, R9
+	ORL       R9, R8
+	LEAQ      64(DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPD    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPD Y1, R9
+	SHLL      $0x08, R9
+	ORL       R9, R8
+	LEAQ      96(DI), R9
+	CMPQ      R9, BX
+	CMOVQGT   BX, R9
+	VCMPPD    $0x00, (CX)(R9*1), Y0, Y1
+	VMOVMSKPD Y1, R9
+	SHLL      $0x0c, R9
+	ORL       R9, R8
+	LEAQ      128(DI), DI
 	JZ        search214
 	BSFL      R8, R8
-	LEAQ      -4(DI)(R8*1), DI
+	SHRQ      $0x03, DI
+	LEAQ      -16(DI)(R8*1), DI
 
 found213:
 	VCVTSI2SDQ DI, X0, X1

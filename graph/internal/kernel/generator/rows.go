@@ -11,14 +11,14 @@ import (
 // The kernels in this file work along rows, and mask the padding in each row's last vector.
 
 func (g *generator) reductions() {
-	store := func(_, out reg.Register) { g.move(g.v(0), at(out, 0)) }
+	store := func(_, _, out reg.Register) { g.move(g.v(0), at(out, 0)) }
 	g.reduce("Sum", 0, g.add, store)
 	g.reduce("Max", math.Inf(-1), g.most, store)
 	g.reduce("Nearest", math.Inf(1), g.least, g.locate)
 }
 
 // reduce emits a kernel that combines each row into every lane of register 0, and then calls finish.
-func (g *generator) reduce(name string, identity float64, combine instruction, finish func(in, out reg.Register)) {
+func (g *generator) reduce(name string, identity float64, combine instruction, finish func(in, last, out reg.Register)) {
 	const ways = 4
 	g.kernel(name, "reduceArgs")
 	x, mask, neutral := g.v(ways), g.v(14), g.number(identity, g.v(15))
@@ -48,7 +48,7 @@ func (g *generator) reduce(name string, identity float64, combine instruction, f
 		combine(g.v(3), g.v(1), g.v(1))
 		combine(g.v(1), g.v(0), g.v(0))
 		g.across(combine, g.v(0), x)
-		finish(in, out)
+		finish(in, last, out)
 		g.ADDQ(g.field("inRow"), in)
 		g.ADDQ(g.field("outRow"), out)
 	})
@@ -65,23 +65,33 @@ func (g *generator) across(combine instruction, z, t op) {
 	}
 }
 
-// locate stores the index of the first entry that equals the minimum, and the minimum itself.
-func (g *generator) locate(in, out reg.Register) {
-	index, matches, found := g.GP64(), g.GP64(), g.newLabel("found")
-	collect := func(y op) {
+// locate stores the index of the first entry that equals the minimum, and the minimum itself. It looks at several
+// vectors between branches, so that a short row has none that can be mispredicted.
+func (g *generator) locate(in, last, out reg.Register) {
+	const together = 4
+	index, matches, offset, found := g.GP64(), g.GP64(), g.GP64(), g.newLabel("found")
+	compare := func(y op, into reg.GPVirtual) {
 		g.mask(g.v(0), equal, y, g.v(1))
-		byPrecision(g, g.VMOVMSKPS, g.VMOVMSKPD)(g.v(1), matches.As32())
-		g.TESTL(matches.As32(), matches.As32())
+		byPrecision(g, g.VMOVMSKPS, g.VMOVMSKPD)(g.v(1), into.As32())
 	}
 	g.XORQ(index, index)
-	collect(g.v(15))
+	compare(g.v(15), matches)
+	g.TESTL(matches.As32(), matches.As32())
 	g.JNZ(found)
 	search := g.here("search")
-	g.ADDQ(imm(g.lanes()), index)
-	collect(mem{Base: in, Index: index, Scale: uint8(g.size), Disp: -g.width})
+	for i := range together {
+		g.LEAQ(at(index, i*g.width), offset)
+		g.CMPQ(offset, last)
+		g.CMOVQGT(last, offset) // a repeated vector matches only after the real one has
+		compare(mem{Base: in, Index: offset, Scale: 1}, offset)
+		g.SHLL(operand.U8(i*g.lanes()), offset.As32())
+		g.ORL(offset.As32(), matches.As32())
+	}
+	g.LEAQ(at(index, together*g.width), index)
 	g.JZ(search)
 	g.BSFL(matches.As32(), matches.As32())
-	g.LEAQ(mem{Base: index, Index: matches, Scale: 1, Disp: -g.lanes()}, index)
+	g.SHRQ(byPrecision[operand.U8](g, 2, 3), index) // from bytes to elements
+	g.LEAQ(mem{Base: index, Index: matches, Scale: 1, Disp: -together * g.lanes()}, index)
 	g.Label(string(found))
 	byPrecision(g, g.VCVTSI2SSQ, g.VCVTSI2SDQ)(index, half(0), half(1))
 	// One store, so that a later load of both numbers need not wait.

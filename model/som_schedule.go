@@ -33,18 +33,23 @@ func (s *SOM) searchSchedule(ctx context.Context, j *job, grid layers.Grid, star
 	wellOrdered := min(max(3/float64(grid.Units()), 0.025), 0.075)
 	asked, best, tried := *s, MapScores{math.Inf(1), math.Inf(1)}, 0
 	for _, last := range []float64{0.25, 0.35, 0.42, 0.5} {
+		var trials []SOM
 		for _, trainer := range candidates {
 			for _, share := range []float64{0.15, 0.3, 0.6} {
 				trial := asked
 				trial.Trainer, trial.Radius, trial.FinalRadius = trainer, new(max(significant(2, share*float64(max(grid.Cols, grid.Rows))), last)), new(last)
-				got, err := trial.try(ctx, *j, grid, start)
-				if err != nil {
-					return err
-				}
-				got.TopographicError = max(got.TopographicError, wellOrdered)
-				if tried++; cmp.Or(cmp.Compare(got.TopographicError, best.TopographicError), cmp.Compare(got.QuantizationError, best.QuantizationError)) < 0 {
-					best, *s = got, trial
-				}
+				trials = append(trials, trial)
+			}
+		}
+		scores, errs := make([]MapScores, len(trials)), make([]error, len(trials))
+		graph.Parallel(j.Threads, len(trials), func(i int) { scores[i], errs[i] = trials[i].try(ctx, *j, grid, start) })
+		if err := cmp.Or(errs...); err != nil {
+			return err
+		}
+		for i, got := range scores {
+			got.TopographicError = max(got.TopographicError, wellOrdered)
+			if tried++; cmp.Or(cmp.Compare(got.TopographicError, best.TopographicError), cmp.Compare(got.QuantizationError, best.QuantizationError)) < 0 {
+				best, *s = got, trials[i]
 			}
 		}
 		if best.TopographicError == wellOrdered {
@@ -55,12 +60,13 @@ func (s *SOM) searchSchedule(ctx context.Context, j *job, grid layers.Grid, star
 	return nil
 }
 
-// try settles the schedule and scores the map that it gives. It is always compiled, as it only chooses settings.
+// try settles the schedule and scores the map that it gives. It is always compiled, as it only chooses settings,
+// and takes one core.
 func (s *SOM) try(ctx context.Context, j job, grid layers.Grid, start graph.Matrix) (MapScores, error) {
 	if err := s.fillSchedule(grid, j.train.x.Rows); err != nil {
 		return MapScores{}, err
 	}
-	j.Engine = ""
+	j.Engine, j.Threads = "", 1
 	n, _, err := s.learn(ctx, &j, grid, start, j.train.x, trainers.Loop{Epochs: s.Epochs}, j.shuffler(s.Schedule))
 	if err != nil || ctx.Err() != nil {
 		return MapScores{}, cmp.Or(err, ctx.Err())

@@ -141,12 +141,13 @@ WORKLOADS = [
     tune(5, "satellite-train", 20),
 ]
 
-# A kernel for one size is no result, so each kind of work is also timed on two other shapes.
+# A kernel for one size is no result, so each kind of work is also timed on other shapes.
 OTHER_SHAPES = [
     classic("tiny", "unemployment", "13,6", "full", 20000, 0.2, "float64"),
     classic("tiny", "iris", "9", "full", 2000, 2, "float64"),
     classic("by-row", "satellite-train", "45", "1", 30, 1, "float32"),
     classic("by-row", "friedman-train", "100", "1", 50, 0.1, "float32"),
+    classic("by-row", "letter-train", "40,30", "1", 10, 4, "float32"),
     modern("tabular", 2, "satellite-train", "100,100", 50, 30),
     modern("tabular", 2, "letter-train", "200", 64, 20),
     modern("image", 1.25, "fashion", "300", 100, 2),
@@ -157,6 +158,7 @@ OTHER_SHAPES = [
     som("som-online", 8, "friedman-train", 25, "online"),
     lvq("satellite-train", 200),
     lvq("letter-train", 260),
+    lvq("letter-train", 1300),
     rbf("friedman-test", 1, greedy=150),
     rbf("friedman-train", 1, greedy=700),
 ]

@@ -127,7 +127,7 @@ func (l *LVQ) chooseSchedule(layer *layers.Prototypes, rows examples) {
 		l.Batch = min(cmp.Or(l.Batch, min(max(rows.x.Rows/16, 16), 128)), rows.x.Rows)
 		l.Steepness, l.Epochs = cmp.Or(l.Steepness, l.steepnessFor(rows.x.Rows)), cmp.Or(l.Epochs, min(max(passes(300_000), 3), 50))
 		if l.Rate == 0 {
-			l.Rate = significant(2, 0.05*typicalDeviation(rows.x))
+			l.Rate = settings.Significant(2, 0.05*typicalDeviation(rows.x))
 		}
 		return
 	case "olvq1":

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/trainers"
 )
 
@@ -39,7 +40,7 @@ func (m *MLP) crossValidateDecay(ctx context.Context, j *job, network *MLPNetwor
 		if m.Loss != trainers.HalfSSE {
 			strength /= float64(rows)
 		}
-		return significant(1, strength)
+		return settings.Significant(1, strength)
 	}
 	search := trainers.DecaySearch{Folds: Deal(rows, decayFolds, j.train.labels, j.Random("folds")), Epochs: m.Epochs, Runtime: j.Runtime()}
 	for _, strength := range []float64{30, 10, 3, 1, 0.3, 0.1, 0.03, 0.003} {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/table"
 	"github.com/gnn/gnn/trainers"
@@ -75,7 +76,7 @@ func (m *MLP) recommend(j *job) {
 	case j.schema.Task == table.Classify:
 		m.recommendAdam(lightDecay, layers.ReLU)
 	default: // Numbers want a smooth curve, and have more noise to be memorised.
-		decay := significant(1, min(max(1500/float64(rows), lightDecay), 1))
+		decay := settings.Significant(1, min(max(1500/float64(rows), lightDecay), 1))
 		m.chooseDecay = m.Decay == nil && m.Goal == nil && m.Weights == "" && decay > lightDecay && rows >= rowsForValidation
 		m.recommendAdam(decay, layers.GELU)
 	}
@@ -190,7 +191,7 @@ func (m *MLP) safeRate(sizes Sizes, batch int) float64 {
 	if m.Trainer == trainers.GD {
 		rate *= 1 - orZero(m.Momentum)
 	}
-	return significant(1, rate)
+	return settings.Significant(1, rate)
 }
 
 // enoughEpochs allows each trainer the steps that it usually needs, and fewer where those would take many seconds.
@@ -209,7 +210,7 @@ func (m *MLP) enoughEpochs(rows, batch int, weights float64) int {
 		least = min(max(2e6/float64(rows), 2), 10)
 	}
 	epochs := max(steps*float64(batch)/float64(rows), 40)
-	return int(significant(1, max(least, min(epochs, affordable/float64(rows)/weights))))
+	return int(settings.Significant(1, max(least, min(epochs, affordable/float64(rows)/weights))))
 }
 
 // enoughPatience is 0 under a falling rate, whose best epochs come last.

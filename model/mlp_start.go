@@ -92,7 +92,7 @@ func (m *Model) heldShare() float64 {
 	if m.Options.Validation != nil {
 		return *m.Options.Validation
 	}
-	return significant(1, share(m.Training.Rows-m.Training.Train.Rows, m.Training.Rows))
+	return settings.Significant(1, share(m.Training.Rows-m.Training.Train.Rows, m.Training.Rows))
 }
 
 // readWeights reads the file of starting weights, which also settles the hidden layers.

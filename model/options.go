@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"math/rand/v2"
-	"strconv"
 
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/settings"
@@ -84,9 +83,3 @@ func (o *Options) defaults(scale, dtype string, validation float64) {
 
 // matlabDefaults are those of every preset.
 func (o *Options) matlabDefaults() { o.defaults("none", "float64", 0) }
-
-// significant keeps so many digits of a chosen setting, which makes it easy to type again.
-func significant(digits int, value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // reads whatever FormatFloat writes
-	return rounded
-}

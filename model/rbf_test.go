@@ -48,18 +48,6 @@ func trainRBF(t *testing.T, data *table.Table, flags string) (*model.Model, *mod
 	return m, m.Network.(*model.RBFNetwork)
 }
 
-func rbfTable(t *testing.T, csv string) *table.Table {
-	t.Helper()
-	data, err := fixtures.Table(csv)
-	if strings.Contains(csv, "\n") {
-		data, err = table.Read(strings.NewReader(csv), "rows.csv", table.Options{})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
 // drawnRows has inputs that are uniform on [−1, 1], and a noisy function of them as its target.
 func drawnRows(t *testing.T, rows, inputs int, noise float64, f func(x []float64) float64) *table.Table {
 	t.Helper()
@@ -76,7 +64,7 @@ func drawnRows(t *testing.T, rows, inputs int, noise float64, f func(x []float64
 		}
 		fmt.Fprintln(&csv, f(x)+noise*random.NormFloat64())
 	}
-	return rbfTable(t, csv.String())
+	return tableOf(t, csv.String())
 }
 
 func ripple(x []float64) float64 { return math.Sin(3*x[0]) * math.Cos(2*x[1]) * 2 }
@@ -108,7 +96,7 @@ func expectSaid(t *testing.T, lines []string, words string) {
 
 func TestNewrbReproducesTheCaseStudy(t *testing.T) {
 	for _, engine := range []string{"compiled", "tape"} {
-		m, network := trainRBF(t, rbfTable(t, "inflation.csv"), "--preset newrb --engine "+engine)
+		m, network := trainRBF(t, tableOf(t, "inflation.csv"), "--preset newrb --engine "+engine)
 		var months []int
 		for _, centre := range network.Centres(m.Preparation) {
 			months = append(months, int(centre[0]))
@@ -139,7 +127,7 @@ var rbfVariants = []string{
 }
 
 func TestRBFVariantsLearnAndCanBeMadeAgain(t *testing.T) {
-	numbers, test, iris := drawnRows(t, 100, 2, 0.02, ripple), drawnRows(t, 200, 2, 0, ripple), rbfTable(t, "iris.csv")
+	numbers, test, iris := drawnRows(t, 100, 2, 0.02, ripple), drawnRows(t, 200, 2, 0, ripple), tableOf(t, "iris.csv")
 	for _, flags := range append(rbfVariants, "--variant grnn", "--variant pnn") {
 		for data, skipped := range map[*table.Table]string{numbers: "pnn", iris: "grnn"} {
 			if strings.Contains(flags, skipped) {
@@ -176,7 +164,7 @@ func TestRBFOfManyRowsIsTheSameOnAnyThreads(t *testing.T) {
 }
 
 func TestRBFFitsSeveralTargetsAndGivesWeightsInTheirUnits(t *testing.T) {
-	m, network := trainRBF(t, rbfTable(t, "x,a,b\n0.5,10,-1\n1.5,30,-2.5\n2,20,-7\n4,55.5,0\n"), "--target a,b --centres all --spread 1 --ridge 0")
+	m, network := trainRBF(t, tableOf(t, "x,a,b\n0.5,10,-1\n1.5,30,-2.5\n2,20,-7\n4,55.5,0\n"), "--target a,b --centres all --spread 1 --ridge 0")
 	weights, want, _ := network.OutputWeights(m.Preparation)
 	for unit, centre := range network.Centres(m.Preparation) {
 		r := (2 - centre[0]) * m.Preparation.Inputs[0].Scale
@@ -189,7 +177,7 @@ func TestRBFFitsSeveralTargetsAndGivesWeightsInTheirUnits(t *testing.T) {
 
 func TestRBFAveragesRepeatedRows(t *testing.T) {
 	for _, flags := range []string{"--centres all", "--centres all --ridge 0", "--centres all --ridge 0 --kernel thin-plate"} {
-		m, _ := trainRBF(t, rbfTable(t, "x,y\n0,0\n1,1\n1,3\n2,4\n"), flags)
+		m, _ := trainRBF(t, tableOf(t, "x,y\n0,0\n1,1\n1,3\n2,4\n"), flags)
 		if got := rbfAt(t, m, 1).Values[0]; math.Abs(got-2) > 1e-3 {
 			t.Errorf("%s: %v at the repeated row", flags, got)
 		}
@@ -203,7 +191,7 @@ func TestRBFSteadiesASpreadThatIsFarTooWide(t *testing.T) {
 		csv += fmt.Sprintf("%v,%v\n", float64(i-10)/10, math.Sin(float64(i-10)/3))
 	}
 	for _, flags := range []string{"--centres all --ridge 0", "--centres all", "--preset newrb", "--centres kmeans --neurons 8 --ridge 0"} {
-		m, _ := trainRBF(t, rbfTable(t, csv), flags+" --spread 100")
+		m, _ := trainRBF(t, tableOf(t, csv), flags+" --spread 100")
 		if here, near := rbfAt(t, m, 0.25).Values[0], rbfAt(t, m, 0.25+1e-9).Values[0]; m.Training.Train.R2 < -1e-6 || math.Abs(here-near) > 1e-4 {
 			t.Errorf("%s: R² is %v, and two close rows give %v and %v", flags, m.Training.Train.R2, here, near)
 		}
@@ -223,7 +211,7 @@ func TestRBFChoosesAWidthForANoisySine(t *testing.T) {
 }
 
 func TestRBFFitsTheFourRowsOfXOR(t *testing.T) {
-	m, _ := trainRBF(t, rbfTable(t, "xor.csv"), "--task regress")
+	m, _ := trainRBF(t, tableOf(t, "xor.csv"), "--task regress")
 	if expectSaid(t, m.Training.Notes, "too few rows"); m.Training.Train.R2 < 0.999 {
 		t.Errorf("R² is %v", m.Training.Train.R2)
 	}
@@ -242,7 +230,7 @@ func TestRBFStaysFiniteOnAwkwardRows(t *testing.T) {
 	for _, csv := range []string{"x,y\n1.5,a\n1.5,b\n", "x,y\n1.5,a\n1.5,b\n2,a\n3,b\n", "x,y\n1.5,2.5\n2,2.5\n4,2.5\n", "x,y\n1.5,2.5\n3,4.5\n"} {
 		for _, flags := range append(rbfVariants, "--preset newrb", "--variant "+map[bool]string{true: "pnn", false: "grnn"}[strings.Contains(csv, "a")]) {
 			method, options := rbfCall(t, flags)
-			m, err := model.Train(t.Context(), rbfTable(t, csv), method, options)
+			m, err := model.Train(t.Context(), tableOf(t, csv), method, options)
 			if err != nil {
 				if !strings.Contains(err.Error(), "too few to hold out") {
 					t.Errorf("%q on %q: %v", flags, csv, err)
@@ -259,11 +247,11 @@ func TestRBFStaysFiniteOnAwkwardRows(t *testing.T) {
 }
 
 func TestGRNNAndPNNFollowTheirFormulas(t *testing.T) {
-	grnn, _ := trainRBF(t, rbfTable(t, "x,y\n0.5,1.5\n1.5,4.5\n"), "--variant grnn --spread 1 --scale none")
+	grnn, _ := trainRBF(t, tableOf(t, "x,y\n0.5,1.5\n1.5,4.5\n"), "--variant grnn --spread 1 --scale none")
 	if near, far := rbfAt(t, grnn, 0.5).Values[0], rbfAt(t, grnn, 1e5).Values[0]; math.Abs(near-(1.5+4.5/2)/1.5) > 1e-12 || far != 4.5 {
 		t.Errorf("the GRNN gives %v on a row and %v far away", near, far)
 	}
-	pnn, _ := trainRBF(t, rbfTable(t, "x,y\n0.5,a\n1.5,b\n-0.5,b\n1.5,b\n"), "--variant pnn --spread 1 --scale none")
+	pnn, _ := trainRBF(t, tableOf(t, "x,y\n0.5,a\n1.5,b\n-0.5,b\n1.5,b\n"), "--variant pnn --spread 1 --scale none")
 	if p := rbfAt(t, pnn, 0.5); p.Label != "b" || !floats.EqualApprox(p.Probabilities, []float64{0.4, 0.6}, 1e-12) {
 		t.Errorf("the PNN gives %+v", p)
 	}
@@ -330,7 +318,7 @@ func TestAnExactFitThatCannotFitInMemoryIsRefused(t *testing.T) {
 func TestInterruptedSelectionKeepsTheCentresSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	m, err := model.Train(ctx, rbfTable(t, "inflation.csv"), &model.RBF{Preset: "newrb"}, model.Options{Progress: func(s trainers.Status) {
+	m, err := model.Train(ctx, tableOf(t, "inflation.csv"), &model.RBF{Preset: "newrb"}, model.Options{Progress: func(s trainers.Status) {
 		if s.Epoch == 25 {
 			cancel()
 		}
@@ -341,14 +329,14 @@ func TestInterruptedSelectionKeepsTheCentresSoFar(t *testing.T) {
 }
 
 func TestARateAsksForOnlineKMeans(t *testing.T) {
-	if m, _ := trainRBF(t, rbfTable(t, "iris.csv"), "--centres kmeans --neurons 6 --lr 0.1 --validation 0"); m.Method.(*model.RBF).Clustering != "online" {
+	if m, _ := trainRBF(t, tableOf(t, "iris.csv"), "--centres kmeans --neurons 6 --lr 0.1 --validation 0"); m.Method.(*model.RBF).Clustering != "online" {
 		t.Errorf("got %v", m.Flags())
 	}
 }
 
 func TestDivergedRefinementSuggestsARate(t *testing.T) {
 	method, options := rbfCall(t, "--neurons 6 --refine traingd --lr 1e6 --validation 0")
-	_, err := model.Train(t.Context(), rbfTable(t, "iris.csv"), method, options)
+	_, err := model.Train(t.Context(), tableOf(t, "iris.csv"), method, options)
 	if err == nil || !strings.HasPrefix(err.Error(), "Diverged at epoch ") || !strings.Contains(err.Error(), "--lr 0.01") {
 		t.Errorf("got %v", err)
 	}

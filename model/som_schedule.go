@@ -37,7 +37,7 @@ func (s *SOM) searchSchedule(ctx context.Context, j *job, grid layers.Grid, star
 		for _, trainer := range candidates {
 			for _, share := range []float64{0.15, 0.3, 0.6} {
 				trial := asked
-				trial.Trainer, trial.Radius, trial.FinalRadius = trainer, new(max(significant(2, share*float64(max(grid.Cols, grid.Rows))), last)), new(last)
+				trial.Trainer, trial.Radius, trial.FinalRadius = trainer, new(max(settings.Significant(2, share*float64(max(grid.Cols, grid.Rows))), last)), new(last)
 				trials = append(trials, trial)
 			}
 		}

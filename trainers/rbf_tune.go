@@ -5,12 +5,12 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/layers"
 )
 
@@ -75,9 +75,9 @@ func (s RBFSolver) Guess(ctx context.Context, layer layers.RBF) (Tuning, error) 
 		if err != nil {
 			return Tuning{}, err
 		}
-		layer.Spread = significant(spacing, 3)
+		layer.Spread = settings.Significant(3, spacing)
 	}
-	return Tuning{Spread: layer.Spread, Ridge: significant(s.responseSize(layer)/10_000, 1), Loss: math.Inf(1)}, nil
+	return Tuning{Spread: layer.Spread, Ridge: settings.Significant(1, s.responseSize(layer)/10_000), Loss: math.Inf(1)}, nil
 }
 
 // tuner is the state of one call of Tune. After an error, each trial does nothing.
@@ -107,7 +107,7 @@ func (t *tuner) trySpreads(ctx context.Context, normalised bool) {
 	if normalised {
 		narrowest -= 4
 	}
-	spread := func(step int) float64 { return significant(extent*math.Exp2(float64(step)/2), 3) }
+	spread := func(step int) float64 { return settings.Significant(3, extent*math.Exp2(float64(step)/2)) }
 	loss := memoise(func(step int) float64 { return t.trySpread(ctx, spread(step), 2) })
 	start := 0
 	for step := 0; step >= narrowest; step -= 2 {
@@ -136,7 +136,9 @@ func (t *tuner) trySpread(ctx context.Context, spread float64, stride int) float
 		return t.try(ctx, *t.ridge, 0)
 	}
 	size := t.responseSize(t.layer)
-	loss := memoise(func(step int) float64 { return t.try(ctx, significant(size*math.Pow(10, float64(step)/2), 1), step) })
+	loss := memoise(func(step int) float64 {
+		return t.try(ctx, settings.Significant(1, size*math.Pow(10, float64(step)/2)), step)
+	})
 	for math.IsInf(loss(t.ridgeStep), 1) && t.ridgeStep+2 <= mostRidge {
 		t.ridgeStep += 2
 	}
@@ -184,12 +186,6 @@ func memoise(f func(int) float64) func(int) float64 {
 		}
 		return known[at]
 	}
-}
-
-// significant rounds a chosen setting to a few digits, so that it can be read and typed again.
-func significant(value float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
-	return rounded
 }
 
 // FitRBF fits a Gaussian network with a centre on every row of x, and a tail. The spread and the ridge are those

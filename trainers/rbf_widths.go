@@ -13,6 +13,7 @@ import (
 
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/layers"
 )
 
@@ -100,7 +101,7 @@ func (s RBFSolver) LearnStretch(ctx context.Context) ([]float64, error) {
 	_, _ = optimize.Minimize(problem, start, &optimize.Settings{FuncEvaluations: stretchEvaluations, GradientThreshold: 0.05}, &optimize.LBFGS{})
 	stretch := make([]float64, s.X.Cols)
 	for input := range stretch {
-		stretch[input] = significant(math.Exp(best[input]-floats.Max(best[:len(stretch)])), 2)
+		stretch[input] = settings.Significant(2, math.Exp(best[input]-floats.Max(best[:len(stretch)])))
 	}
 	return stretch, err
 }

@@ -150,3 +150,9 @@ func (f Field) checkNumber(number float64, zeroAllowed bool) error {
 	}
 	return Errorf("--%s must be %s, not %s", f.Name, rule, f.Text())
 }
+
+// Significant keeps so many digits of a chosen setting, which makes it easy to type again.
+func Significant(digits int, value float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // reads whatever FormatFloat writes
+	return rounded
+}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
+	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/layers"
 	"github.com/gnn/gnn/model"
 	"github.com/gnn/gnn/trainers"
@@ -35,8 +35,7 @@ func hidden(sizes ...model.Sizes) Axis {
 // priors are weight decays that more rows outweigh.
 func priors(rows int, strengths ...float64) Axis {
 	return Vary(func(m *model.MLP, strength float64) {
-		decay, _ := strconv.ParseFloat(strconv.FormatFloat(strength/float64(rows), 'g', 1, 64), 64) // one digit is easy to type again
-		m.Decay = &decay
+		m.Decay = new(settings.Significant(1, strength/float64(rows)))
 	}, strengths...)
 }
 

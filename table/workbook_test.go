@@ -54,6 +54,26 @@ func TestWorkbookGivesStoredValuesOfTheSheetWithATable(t *testing.T) {
 	wantError(t, err, `"Date"`, `"Data"`)
 }
 
+func TestWorkbookRepeatsACellThatIsMergedDown(t *testing.T) {
+	for name, headings := range map[string][][]any{
+		"names":  {{"province", "rice", "maize", "zone"}},
+		"groups": {{"province", "Harvest", nil, "zone"}, {nil, "rice", "maize"}},
+		"units":  {{"province", "rice", "maize", "zone"}, {nil, "(t)", "(t)"}},
+	} {
+		book, top := excelize.NewFile(), 3+len(headings)
+		fill(book, "Data", "A", 1, []any{"Harvests"})
+		fill(book, "Data", "A", 3, headings...)
+		fill(book, "Data", "A", top, []any{"East", 1.5, 2, 7}, []any{nil, 2.5, 3}, []any{"West", 3.5, nil, 8}, []any{nil, 4.5, 5}, []any{nil, 5.5, 6, 9}, nil, []any{"Source: a survey"})
+		for _, span := range [][4]any{{"A", 3, "A", top - 1}, {"D", 3, "D", top - 1}, {"A", top, "A", top + 1}, {"A", top + 2, "A", top + 4}, {"D", top, "D", top + 1}, {"A", top + 6, "D", top + 8}} {
+			must(0, book.MergeCell("Data", fmt.Sprint(span[0], span[1]), fmt.Sprint(span[2], span[3])))
+		}
+		want := "province: <East> <East> <West> <West> <West>; rice: 1.5 2.5 3.5 4.5 5.5; maize: 2 3 _ 5 6; zone: 7 7 8 _ 9"
+		if got := show(must(readBook(book, table.Options{}))); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func TestWorkbookDatesHoldToTheLastRow(t *testing.T) {
 	book, first := excelize.NewFile(), time.Date(1999, 1, 1, 0, 0, 0, 0, time.UTC)
 	for i := range 600 {

@@ -34,7 +34,7 @@ func survive(err *error) {
 
 func openWorkbook(in io.Reader, wanted string) (text *Text, err error) {
 	defer survive(&err)
-	packed, err := readArchive(in)
+	packed, archive, err := readArchive(in)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func openWorkbook(in io.Reader, wanted string) (text *Text, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := openSheet(book, name)
+	s, err := openSheet(archive, book, name)
 	if err != nil {
 		return nil, damagedWorkbook(err)
 	}
@@ -63,31 +63,31 @@ func openWorkbook(in io.Reader, wanted string) (text *Text, err error) {
 }
 
 // readArchive reads a zip file, and checks the sizes that it states before anything is unpacked.
-func readArchive(in io.Reader) ([]byte, error) {
+func readArchive(in io.Reader) ([]byte, *zip.Reader, error) {
 	packed, err := io.ReadAll(io.LimitReader(in, MaxUnpacked))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(packed) == MaxUnpacked {
-		return nil, errTooLarge
+		return nil, nil, errTooLarge
 	}
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
-		return nil, damagedWorkbook(err)
+		return nil, nil, damagedWorkbook(err)
 	}
 	size := 0.0
 	for _, part := range archive.File {
 		size += float64(part.UncompressedSize64)
 	}
 	if size > MaxUnpacked {
-		return nil, errTooLarge
+		return nil, nil, errTooLarge
 	}
 	for _, part := range archive.File {
 		if err := verify(part); err != nil {
-			return nil, damagedWorkbook(err)
+			return nil, nil, damagedWorkbook(err)
 		}
 	}
-	return packed, memory.Check(size, "the workbook", "save the sheet as CSV")
+	return packed, archive, memory.Check(size, "the workbook", "save the sheet as CSV")
 }
 
 // verify unpacks a part for its checksum, because excelize takes damage in a sheet for its end.
@@ -157,19 +157,21 @@ const headRows = 500
 // sheet reads a worksheet as CSV.
 type sheet struct {
 	stored, shown *excelize.Rows
+	merges        *merges
 	rowsRead      int
 	from1904      bool
 	respell       map[int]func(float64) string // for the columns of dates and truth values
 	text          bytes.Buffer
 }
 
-func openSheet(book *excelize.File, name string) (*sheet, error) {
+func openSheet(archive *zip.Reader, book *excelize.File, name string) (*sheet, error) {
 	properties, err := book.GetWorkbookProps()
 	stored, storedErr := book.Rows(name)
 	shown, shownErr := book.Rows(name)
+	merges, mergesErr := readMerges(archive, book, name)
 	return &sheet{
-		stored: stored, shown: shown, from1904: properties.Date1904 != nil && *properties.Date1904, respell: map[int]func(float64) string{},
-	}, errors.Join(err, storedErr, shownErr)
+		stored: stored, shown: shown, merges: merges, from1904: properties.Date1904 != nil && *properties.Date1904, respell: map[int]func(float64) string{},
+	}, errors.Join(err, storedErr, shownErr, mergesErr)
 }
 
 func (s *sheet) close() { _, _ = s.stored.Close(), s.shown.Close() }
@@ -214,7 +216,7 @@ func (s *sheet) row() ([]string, error) {
 			row[i] = cells.Format(x)
 		}
 	}
-	return row, err
+	return s.merges.fill(s.rowsRead, row), err
 }
 
 // spelling returns how to write a stored number that is shown in that way, or nil if it is just a number.

@@ -107,7 +107,7 @@ func TestTurnWorksOnRows(t *testing.T) {
 	})
 }
 
-func TestHalveTakesOnlyLargeProductsWithWeights(t *testing.T) {
+func TestHalveTakesOnlyLargeWeightsAndTallBatches(t *testing.T) {
 	f := newFixture()
 	weights, batch := f.variable("weights", 200, 200), f.variable("batch", 16, 200)
 	halve := func(n *Node) *Node {
@@ -118,5 +118,7 @@ func TestHalveTakesOnlyLargeProductsWithWeights(t *testing.T) {
 		"product(batch other)":        f.times(batch, f.variable("other", 200, 200)),
 		"product(tall weights)":       f.times(f.variable("tall", 5000, 200), weights),
 		"product(x w)":                f.times(f.x, f.w),
+		"join(halves(thinᵀ deltas))":  f.times(f.Transpose(f.variable("thin", 100, 8)), f.variable("deltas", 100, 50)),
+		"product(batchᵀ batch)":       f.times(f.Transpose(batch), batch),
 	})
 }

@@ -63,7 +63,10 @@ func (p *Program) emitStage(calls kernel.Calls, s *stage, threads int) kernel.Ca
 func (p *Program) deal(tasks []task, g *group) {
 	parts := 1
 	if g.divisible {
-		parts = max(1, min(len(tasks), g.rows, 4*g.cost/leastTask))
+		if slices.ContainsFunc(g.values, func(v *value) bool { return v.Op == ir.Halves }) {
+			parts = 2 // however small, each half belongs where its data are
+		}
+		parts = min(len(tasks), g.rows, max(parts, 4*g.cost/leastTask))
 	}
 	for part := range parts {
 		t := &tasks[part]
@@ -120,7 +123,7 @@ func (p *Program) cost(v *value) int {
 	case ir.Product, ir.Dot:
 		return vectors * (v.args[0].Rows*v.args[0].Cols/v.Rows + 2) / 2
 	case ir.Halves:
-		return v.args[0].Rows * v.args[1].Rows * p.set.Vectors(v.args[1].Cols) / 2
+		return v.Rows / 2 * v.args[1].Rows * p.set.Vectors(v.args[1].Cols) / 2
 	case ir.Transpose, ir.Pack:
 		return 2 * vectors
 	case ir.RowSums, ir.RowMaxima, ir.Call:

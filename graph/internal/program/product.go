@@ -52,14 +52,17 @@ func (b *band) emitHalves(calls kernel.Calls, v *value) kernel.Calls {
 			continue
 		}
 		p, first := b.product(v), own.first-half*rows
-		p.A, p.B, p.C = p.A.Band(first, own.count()), p.B.Band(terms.first, terms.count()), v.memory.Band(own.first, own.count())
+		p.B, p.C = p.B.Band(terms.first, terms.count()), v.memory.Band(own.first, own.count())
 		if p.D = p.D.Band(first, own.count()); half == 1 {
 			p.D = kernel.Matrix{}
 		}
-		if v.TransposeB {
-			p.C.Cols = terms.count()
-		} else {
-			p.A = b.set.Columns(p.A, terms.first, terms.count())
+		switch {
+		case v.TransposeA:
+			p.A = b.set.Columns(p.A.Band(terms.first, terms.count()), first, own.count())
+		case v.TransposeB:
+			p.A, p.C.Cols = p.A.Band(first, own.count()), terms.count()
+		default:
+			p.A = b.set.Columns(p.A.Band(first, own.count()), terms.first, terms.count())
 		}
 		calls = b.multiply(calls, p, v.TransposeB)
 	}

@@ -30,6 +30,7 @@ type Builder struct {
 
 // NewBuilder starts an empty graph in float32 or float64.
 func NewBuilder(dtype tensor.Dtype) *Builder {
+	settleConstants()
 	b := &Builder{graph: gorgonia.NewGraph(), dtype: dtype, params: map[*Param]*Node{}, names: map[string]int{}}
 	if dtype != tensor.Float32 && dtype != tensor.Float64 {
 		b.dtype, b.err = tensor.Float64, fmt.Errorf("a graph is float32 or float64, not %v", dtype)

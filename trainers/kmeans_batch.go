@@ -57,8 +57,10 @@ func newAssigner(runtime graph.Runtime, centres *layers.Competitive, rows int, m
 	weights := b.Variable(centres.Weights)
 	inputs, units := graph.Dims(weights)
 	x, absent, totals := b.Input("x", rows, inputs), b.Input("absent", rows, 1), b.Input("totals", units, inputs+1)
-	distances := centres.Apply(b, x)
-	if middle != nil {
+	var distances *graph.Node
+	if middle == nil {
+		distances = centres.Apply(b, x)
+	} else {
 		distances = centres.Ranks(b, x, b.Constant("middle", 1, inputs, middle))
 	}
 	nearest := b.Nearest(distances, 1)

@@ -4,7 +4,7 @@ import "github.com/gnn/gnn/graph/internal/kernel"
 
 const (
 	leastHalved = 1 << 18 // multiplications from which a product with weights is worth halving
-	// A sum over a batch is halved from this many elements in the batch, if it has no more in its result.
+	// A sum over a batch is halved if the batch has at least leastBatch elements, and the result at most mostSummed.
 	leastBatch, mostSummed = 4 << 10, 16 << 10
 )
 

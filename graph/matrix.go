@@ -24,6 +24,14 @@ func NewMatrix(dtype tensor.Dtype, rows, cols int) Matrix {
 	return matrixOf(dtype, kernels(dtype).NewMatrix(rows, cols))
 }
 
+// NewUnpadded returns a zeroed matrix whose rows lie one after another. That suits the rows of a table, of which
+// a narrow one would otherwise be mostly padding.
+func NewUnpadded(dtype tensor.Dtype, rows, cols int) Matrix {
+	m := NewMatrix(dtype, 1, rows*cols)
+	m.Rows, m.Cols, m.Stride = rows, cols, cols
+	return m
+}
+
 // ViewSlice returns a window on rows×cols values that lie one row after another.
 func ViewSlice(values []float64, rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Stride: cols, f64: values}
@@ -145,14 +153,28 @@ func (m Matrix) CopyFrom(src Matrix) {
 
 // Gather sets the first rows of m to the listed rows of src.
 func (m Matrix) Gather(src Matrix, rows []int) {
+	switch {
+	case m.f32 != nil && src.f64 != nil:
+		gatherConverted[float32, float64](&m, &src, rows)
+	case m.f64 != nil && src.f32 != nil:
+		gatherConverted[float64, float32](&m, &src, rows)
+	default:
+		for i, row := range rows {
+			copyRow(&m, i, &src, row)
+		}
+	}
+}
+
+func gatherConverted[To, From Float](m, src *Matrix, rows []int) {
+	to, from := Data[To](*m), Data[From](*src)
 	for i, row := range rows {
-		copyRow(&m, i, &src, row)
+		convert(to[i*m.Stride:][:m.Cols], from[row*src.Stride:][:src.Cols])
 	}
 }
 
 // Select returns a copy of the listed rows.
 func (m Matrix) Select(rows []int) Matrix {
-	picked := NewMatrix(m.Dtype(), len(rows), m.Cols)
+	picked := NewUnpadded(m.Dtype(), len(rows), m.Cols)
 	picked.Gather(m, rows)
 	return picked
 }

@@ -63,7 +63,17 @@ func ints(of any, name string) []int {
 func Children(n *Node) []*Node { return field[gorgonia.Nodes](n, "children") }
 
 // Sort returns the nodes that the roots need, each after its children.
-func Sort(roots ...*Node) []*Node { return ir.PostOrder(roots, Children) }
+func Sort(roots ...*Node) []*Node {
+	const usualNodes = 200
+	seen := make(map[*Node]bool, usualNodes)
+	return ir.PostOrder(roots, usualNodes, func(n *Node) ([]*Node, bool) {
+		if seen[n] {
+			return nil, false
+		}
+		seen[n] = true
+		return Children(n), true
+	})
+}
 
 // IsLeaf reports whether a node's value is given, as a variable's or a constant's is, and not computed.
 func IsLeaf(n *Node) bool {

@@ -11,7 +11,7 @@ import (
 // that follow them, and find fixed operands in the best layout. Inputs stay the same nodes.
 func Fuse(g *Graph, set *kernel.Set, roots []*Node) []*Node {
 	f := fuser{Graph: g, set: set, uses: countUses(roots), rectified: map[*Node]bool{}}
-	for n := range f.uses {
+	for _, n := range Sort(roots...) {
 		if n.Op == ops.ReLU {
 			f.rectified[n.Args[0]] = true
 		}
@@ -20,15 +20,15 @@ func Fuse(g *Graph, set *kernel.Set, roots []*Node) []*Node {
 }
 
 // countUses returns how often each node is an argument or a root.
-func countUses(roots []*Node) map[*Node]int {
-	uses := map[*Node]int{}
+func countUses(roots []*Node) PerNode[int] {
+	uses := NewPerNode[int](roots)
 	for _, n := range Sort(roots...) {
 		for _, arg := range n.Args {
-			uses[arg]++
+			uses[arg.serial]++
 		}
 	}
 	for _, root := range roots {
-		uses[root]++
+		uses[root.serial]++
 	}
 	return uses
 }
@@ -36,7 +36,7 @@ func countUses(roots []*Node) map[*Node]int {
 type fuser struct {
 	*Graph
 	set       *kernel.Set
-	uses      map[*Node]int
+	uses      PerNode[int]
 	rectified map[*Node]bool // the arguments of ReLU
 }
 
@@ -76,7 +76,7 @@ func (f *fuser) fuse(n *Node, args []*Node) *Node {
 // soleUse returns the new form of an argument of n, if it has n's shape and nothing else uses it.
 func (f *fuser) soleUse(n *Node, args []*Node, i int) *Node {
 	arg := n.Args[i]
-	if f.uses[arg] == 1 && arg.Rows == n.Rows && arg.Cols == n.Cols && arg.Fixed == n.Fixed {
+	if f.uses.Of(arg) == 1 && arg.Rows == n.Rows && arg.Cols == n.Cols && arg.Fixed == n.Fixed {
 		return args[i]
 	}
 	return nil

@@ -151,7 +151,7 @@ func (f *fuser) concat(n *Node, args []*Node) *Node {
 
 // scatter leaves a scatter to the batched product that it follows, or else prepares it for sumOfScatters.
 func (f *fuser) scatter(n, x *Node) *Node {
-	if old := n.Args[0]; old.Op == ops.BatchedProduct && f.uses[old] == 1 {
+	if old := n.Args[0]; old.Op == ops.BatchedProduct && f.uses.Of(old) == 1 {
 		attributes := x.Attributes
 		attributes.Batch.Scatter = n.Table
 		return f.node(ops.BatchedProduct, n.Rows, n.Cols, attributes, x.Args...)

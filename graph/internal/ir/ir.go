@@ -37,6 +37,9 @@ type Node struct {
 	Rows, Cols int
 	Attributes
 	Fixed bool // it is the same in every run
+
+	serial int   // its place among the nodes of its graph, which is after its arguments
+	alike  *Node // the latest node before it with the same sketch
 }
 
 // Attributes holds what some ops need besides their arguments.
@@ -76,34 +79,41 @@ type Routine struct {
 
 // Graph makes nodes. The zero value is ready for use.
 type Graph struct {
-	known  map[identity]*Node
+	latest map[sketch]*Node
+	nodes  int
 	tables map[uint64][]*Table // by the hash of their columns
 }
 
-// identity is the key under which equal nodes meet.
-type identity struct {
-	op         ops.Op
-	args       [4]*Node // the first few
-	rows, cols int
-	negative   bool // tells −0 from 0
-	Attributes
+// sketch is enough of a node to tell it from nearly all others, and is quick to hash.
+type sketch struct {
+	first, last *Node // of its arguments
+	leaf        *Leaf
+	table       *Table
+	value       uint64 // as bits, which tell −0 from 0
 }
 
+// node returns the same node whenever it is given the same parts.
 func (g *Graph) node(op ops.Op, rows, cols int, attributes Attributes, args ...*Node) *Node {
-	id := identity{op: op, rows: rows, cols: cols, negative: math.Signbit(attributes.Value), Attributes: attributes}
-	copy(id.args[:], args)
-	if n, ok := g.known[id]; ok && slices.Equal(n.Args, args) {
-		return n
+	key := sketch{leaf: attributes.Leaf, table: attributes.Table, value: math.Float64bits(attributes.Value)}
+	if len(args) > 0 {
+		key.first, key.last = args[0], args[len(args)-1]
 	}
-	n := &Node{Op: op, Args: args, Rows: rows, Cols: cols, Attributes: attributes}
+	alike := g.latest[key]
+	for n := alike; n != nil; n = n.alike {
+		if n.Op == op && n.Rows == rows && n.Cols == cols && n.Attributes == attributes && slices.Equal(n.Args, args) {
+			return n
+		}
+	}
+	n := &Node{Op: op, Args: args, Rows: rows, Cols: cols, Attributes: attributes, serial: g.nodes, alike: alike}
 	n.Fixed = op != ops.Input && op != Call
 	for _, arg := range args {
 		n.Fixed = n.Fixed && arg.Fixed
 	}
-	if g.known == nil {
-		g.known = map[identity]*Node{}
+	if g.latest == nil {
+		g.latest = map[sketch]*Node{}
 	}
-	g.known[id] = n
+	g.latest[key] = n
+	g.nodes++
 	return n
 }
 
@@ -140,19 +150,48 @@ func (n *Node) Size() int { return n.Rows * n.Cols }
 
 func (n *Node) is(value float64) bool { return n.Op == Number && n.Value == value }
 
-// Sort returns the nodes that the roots need, each after its arguments.
-func Sort(roots ...*Node) []*Node { return PostOrder(roots, func(n *Node) []*Node { return n.Args }) }
+// PerNode holds a value for each node that some roots need. It is several times as fast as a map.
+type PerNode[T any] []T
 
-// PostOrder lists the nodes of any graph that the roots lead to, each once and after its children.
-func PostOrder[N comparable](roots []N, children func(N) []N) []N {
-	var order []N
-	seen := map[N]bool{}
+// NewPerNode returns zero values.
+func NewPerNode[T any](roots []*Node) PerNode[T] {
+	count := 0
+	for _, root := range roots {
+		count = max(count, root.serial+1)
+	}
+	return make([]T, count)
+}
+
+// Of returns the value of a node, which is zero for one that the roots do not need.
+func (p PerNode[T]) Of(n *Node) (value T) {
+	if n.serial < len(p) {
+		value = p[n.serial]
+	}
+	return value
+}
+
+// Set stores the value of a node that the roots need.
+func (p PerNode[T]) Set(n *Node, value T) { p[n.serial] = value }
+
+// Sort returns the nodes that the roots need, each after its arguments.
+func Sort(roots ...*Node) []*Node {
+	seen := NewPerNode[bool](roots)
+	return PostOrder(roots, len(seen), func(n *Node) ([]*Node, bool) {
+		isNew := !seen.Of(n)
+		seen.Set(n, true)
+		return n.Args, isNew
+	})
+}
+
+// PostOrder lists the nodes of any graph that the roots lead to, each once and after its children. It expects about
+// so many. Meet returns a node's children, and whether it has met the node for the first time.
+func PostOrder[N any](roots []N, expected int, meet func(N) (children []N, isNew bool)) []N {
+	order := make([]N, 0, expected)
 	var visit func(nodes []N)
 	visit = func(nodes []N) {
 		for _, n := range nodes {
-			if !seen[n] {
-				seen[n] = true
-				visit(children(n))
+			if children, isNew := meet(n); isNew {
+				visit(children)
 				order = append(order, n)
 			}
 		}
@@ -163,16 +202,16 @@ func PostOrder[N comparable](roots []N, children func(N) []N) []N {
 
 // rewrite returns the roots of a new graph, in which each node is replaced after its arguments have been.
 func rewrite(roots []*Node, replace func(old *Node, args []*Node) *Node) []*Node {
-	replaced := map[*Node]*Node{}
+	replaced := NewPerNode[*Node](roots)
 	replacements := func(nodes []*Node) []*Node {
 		found := make([]*Node, len(nodes))
 		for i, n := range nodes {
-			found[i] = replaced[n]
+			found[i] = replaced.Of(n)
 		}
 		return found
 	}
 	for _, n := range Sort(roots...) {
-		replaced[n] = replace(n, replacements(n.Args))
+		replaced.Set(n, replace(n, replacements(n.Args)))
 	}
 	return replacements(roots)
 }

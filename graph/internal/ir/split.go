@@ -26,7 +26,7 @@ func SplitProducts(g *Graph, set *kernel.Set, roots []*Node, weights map[*Node]b
 			return g.withArgs(n, args)
 		}
 		// In a sum of such products, as in the gradient of a recurrent layer, each part goes on from the last one's.
-		if n.TransposeA && len(args) == 4 && args[3].Op == Combine && args[3].Rows == n.Rows && uses[n.Args[3]] == 1 {
+		if n.TransposeA && len(args) == 4 && args[3].Op == Combine && args[3].Rows == n.Rows && uses.Of(n.Args[3]) == 1 {
 			if earlier := args[3].Args[0]; earlier.TransposeA {
 				args[3] = earlier
 			}

@@ -16,6 +16,7 @@ type value struct {
 	target      *value // the input whose memory it overwrites
 	root        bool   // it is one of the plan's inputs, outputs or new values
 	overrun     bool   // a transposition touches it in whole blocks, so its memory goes on past its last row
+	metBy       *search
 
 	level    int
 	group    *group
@@ -77,37 +78,37 @@ func (v *value) local() bool {
 
 // values holds the values of a plan, each after those that it depends on.
 type values struct {
-	of    map[*ir.Node]*value
+	of    ir.PerNode[*value]
 	order []*value
 }
 
 func collectValues(plan Plan) *values {
-	vs := &values{of: map[*ir.Node]*value{}}
 	roots := slices.Concat(plan.Inputs, plan.Outputs)
 	kept := len(roots)
 	for _, update := range plan.Updates {
 		roots = append(roots, update.Target, update.Value)
 	}
+	vs := &values{of: ir.NewPerNode[*value](roots)}
 	for _, n := range ir.Sort(roots...) {
 		args := make([]*value, len(n.Args))
 		for i, arg := range n.Args {
-			args[i] = vs.of[arg]
+			args[i] = vs.of.Of(arg)
 		}
-		vs.of[n] = vs.add(n, args...)
+		vs.of.Set(n, vs.add(n, args...))
 	}
 	for _, n := range roots[:kept] {
-		vs.of[n].root = true
+		vs.of.Of(n).root = true
 	}
 	// One input may take the old value of another, so all of these are copied before any is overwritten.
 	newValues := make([]*value, len(plan.Updates))
 	for i, update := range plan.Updates {
-		newValues[i] = vs.of[update.Value]
+		newValues[i] = vs.of.Of(update.Value)
 		if newValues[i].Op == ops.Input {
 			newValues[i] = vs.copyOf(newValues[i])
 		}
 	}
 	for i, update := range plan.Updates {
-		vs.update(vs.of[update.Target], newValues[i])
+		vs.update(vs.of.Of(update.Target), newValues[i])
 	}
 	vs.sort()
 	return vs
@@ -158,18 +159,21 @@ func (v *value) canOverwrite(target *value) bool {
 			return false
 		}
 	}
-	seen := map[*value]bool{}
-	readsAfterwards := func(reader *value) bool { return reader != v && reader.needs(v, seen) }
+	search := &search{wanted: v}
+	readsAfterwards := func(reader *value) bool { return reader != v && search.from(reader) }
 	return !slices.ContainsFunc(target.users, readsAfterwards)
 }
 
-// needs reports whether v must come after other. It skips the values in seen, which do not.
-func (v *value) needs(other *value, seen map[*value]bool) bool {
-	if v == other || seen[v] {
-		return v == other
+// search looks for a value among those that others depend on.
+type search struct{ wanted *value }
+
+// from reports whether v must come after the wanted value. It skips the values that it has met, which do not.
+func (s *search) from(v *value) bool {
+	if v == s.wanted || v.metBy == s {
+		return v == s.wanted
 	}
-	seen[v] = true
-	return slices.ContainsFunc(v.after, func(d dependency) bool { return d.on.needs(other, seen) })
+	v.metBy = s
+	return slices.ContainsFunc(v.after, func(d dependency) bool { return s.from(d.on) })
 }
 
 // sort puts each value after its dependencies, to which the updates have added.

@@ -84,24 +84,29 @@ func storedOptions(run *validation.Run) Options {
 	return options
 }
 
-func splitsOf(run *validation.Run) []Split {
-	splits := slices.Repeat([]Split{{Part: "unused"}}, run.Data.Table.Rows())
-	mark := func(part string, rows []int) {
-		for _, row := range rows {
-			splits[row].Part = part
-		}
-	}
-	mark("train", run.Job.Train.Rows)
-	mark("test", run.Data.TestRows)
+// splitsOf keeps only lists of rows, so that a model does not hold on to its table.
+func splitsOf(run *validation.Run) func() []Split {
+	count := run.Data.Table.Rows()
+	parts := map[string][]int{"train": run.Job.Train.Rows, "test": run.Data.TestRows}
 	if run.Job.ValidationTable == nil {
-		mark("validation", run.Job.Held.Rows)
+		parts["validation"] = run.Job.Held.Rows
 	}
-	if outOfFold := run.OutOfFold; outOfFold != nil {
-		for i, row := range outOfFold.Rows {
-			splits[row].Fold = outOfFold.Folds[i] + 1
+	var heldRows, folds []int
+	if run.OutOfFold != nil {
+		heldRows, folds = run.OutOfFold.Rows, run.OutOfFold.Folds
+	}
+	return func() []Split {
+		splits := slices.Repeat([]Split{{Part: "unused"}}, count)
+		for part, rows := range parts {
+			for _, row := range rows {
+				splits[row].Part = part
+			}
 		}
+		for i, row := range heldRows {
+			splits[row].Fold = folds[i] + 1
+		}
+		return splits
 	}
-	return splits
 }
 
 // unseenRows are rows that were predicted by a network that did not train on them.

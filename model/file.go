@@ -214,7 +214,7 @@ func emptyModel(metadata map[string]string) (*Model, *storedGraph, error) {
 		return &Model{Method: kind.New(), Network: &graphNetwork{forward}}, forward, nil
 	case name == blend.Name:
 		return &Model{Method: &Blend{}, Network: &graphNetwork{forward}}, forward, nil
-	case methodName.MatchString(name):
+	case isMethodName(name):
 		return &Model{Method: &otherMethod{name: name}, Network: &graphNetwork{forward}}, forward, nil
 	}
 	return nil, nil, unknownErr

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/settings"
@@ -131,7 +133,11 @@ type otherMethod struct {
 	json.RawMessage
 }
 
-var methodName = regexp.MustCompile(`^[\pL\d_.-]{1,40}$`)
+func isMethodName(name string) bool {
+	const maxLength = 40
+	isForeign := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("0123456789_.-", r) }
+	return name != "" && utf8.RuneCountInString(name) <= maxLength && !strings.ContainsFunc(name, isForeign)
+}
 
 // Name implements [Method].
 func (o *otherMethod) Name() string { return o.name }

@@ -78,8 +78,8 @@ type Training struct {
 	TestRows  []int `json:"-"`
 	// OutOfFold holds the predictions behind CrossValidation.
 	OutOfFold *metrics.Outcomes `json:"-"`
-	// Splits has an entry for each row of the table.
-	Splits []Split `json:"-"`
+	// Splits returns an entry for each row of the table. It is nil in a model that was loaded.
+	Splits func() []Split `json:"-"`
 }
 
 // Expected is a score on rows that were not trained on, with its standard error.

@@ -67,7 +67,7 @@ func (c *Column) categoryKey(text string, value float64) string {
 	switch {
 	case c.Kind == Number:
 		return names.NumberKey(text, value)
-	case c.Kind == Date && finite(value):
+	case c.Kind == Date && stats.IsFinite(value):
 		return phrase.Number(value)
 	}
 	return names.WordKey(text)

@@ -42,9 +42,9 @@ func (c *Column) firstInvalid() int {
 		return -1
 	}
 	for row := range c.Len() {
-		word := c.data.Cells.Word(c.dataRow(row))
-		numberAmongDates := word == nil && c.Kind == Date
-		if numberAmongDates || word != nil && word.IsNonValue() {
+		word, isWord := c.data.Cells.Word(c.dataRow(row))
+		numberAmongDates := !isWord && c.Kind == Date
+		if numberAmongDates || word.IsNonValue() {
 			return row
 		}
 	}

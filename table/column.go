@@ -45,14 +45,14 @@ func Numbers(name string, values []float64) *Column {
 	packed := make([]cells.Cell, len(values))
 	var words []cells.Word
 	for i, x := range values {
-		if finite(x) {
+		if stats.IsFinite(x) {
 			packed[i] = cells.Float(x)
 		} else {
 			packed[i] = cells.WordAt(0)
 			words = []cells.Word{blankWord}
 		}
 	}
-	return newColumn(pack(name, Number, packed, words))
+	return newColumn(pack(name, Number, packed, cells.NewWords(words...)))
 }
 
 var blankWord = cells.Word{Value: math.NaN(), Missing: true}
@@ -71,12 +71,12 @@ func Texts(name string, values []string) *Column {
 	}
 	data := pack(name, Text, packed, lexicon.Take())
 	if data.MostlyDates() {
-		data.SetKind(reader.Date)
+		data.SetKind(reader.Date, 1)
 	}
 	return newColumn(data)
 }
 
-func pack(name string, kind Kind, packed []cells.Cell, words []cells.Word) *reader.Column {
+func pack(name string, kind Kind, packed []cells.Cell, words cells.Words) *reader.Column {
 	data := &reader.Column{Name: name, Kind: reader.Kind(kind), Cells: &cells.Vector{}}
 	data.Cells.Append(cells.Pack(packed, words))
 	return data
@@ -190,7 +190,8 @@ func (c *Column) mayHaveBlanks() bool { return len(c.codes) > 0 || c.data.Cells.
 // Time returns a row of a Date column, in UTC. A month or a quarter is its first day.
 func (c *Column) Time(row int) (time.Time, bool) {
 	days := c.Float(row)
-	if c.Kind != Date || math.IsNaN(days) || c.data.Cells.Word(c.dataRow(row)) == nil {
+	_, isWord := c.data.Cells.Word(c.dataRow(row))
+	if c.Kind != Date || math.IsNaN(days) || !isWord {
 		return time.Time{}, false
 	}
 	return spell.Time(days), true
@@ -222,5 +223,3 @@ func evidenceOf(columns []*Column) []guess.Column {
 	}
 	return all
 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gorgonia.org/tensor"
+
+	"github.com/gnn/gnn/internal/memory"
 )
 
 // EncodeRow encodes one value for each input, as [Rows.Read] gives them, into Width numbers.
@@ -83,13 +85,12 @@ func (p *Preparation) TargetValues(t *Table, rows []int) ([]float64, error) {
 		return nil, err
 	}
 	rows = t.orAll(rows)
-	values, column := make([]float64, len(rows)*len(p.Targets)), make([]float64, len(rows))
-	for k := range p.Targets {
-		raw.gather(k, rows, column)
+	values, width := memory.Make[float64](len(rows)*len(p.Targets)), len(p.Targets)
+	raw.eachTile(rows, width, func(start, target int, column []float64) {
 		for i, x := range column {
-			values[i*len(p.Targets)+k] = x
+			values[(start+i)*width+target] = x
 		}
-	}
+	})
 	return values, nil
 }
 
@@ -100,19 +101,28 @@ func encodeAll[T float](raw *Rows, features []Feature, rows []int, keepMissing b
 		return nil, fmt.Errorf("%s has no rows", raw.table.Name)
 	}
 	width := (&Preparation{Inputs: features}).Width()
-	data := make([]T, len(rows)*width)
-	tileRows := max(minTileRows, tileCells/width)
-	tiles := (len(rows) + tileRows - 1) / tileRows
-	raw.table.forEach(tiles, tileRows, func(tile int, values []float64) {
-		start, end := tile*tileRows, min(len(rows), (tile+1)*tileRows)
-		dst := data[start*width:]
-		for i := range features {
-			raw.gather(i, rows[start:end], values)
-			encodeColumn(&features[i], values[:end-start], keepMissing, dst, width)
-			dst = dst[features[i].Width():]
-		}
+	data := memory.Make[T](len(rows) * width)
+	offsets := make([]int, len(features))
+	for i := 1; i < len(features); i++ {
+		offsets[i] = offsets[i-1] + features[i-1].Width()
+	}
+	raw.eachTile(rows, width, func(start, i int, values []float64) {
+		encodeColumn(&features[i], values, keepMissing, data[start*width+offsets[i]:], width)
 	})
 	return tensor.New(tensor.WithShape(len(rows), width), tensor.WithBacking(data)), nil
+}
+
+// eachTile calls visit, from several goroutines, with each feature's values in some of the rows, from rows[start] on.
+// So few rows come at a time that they stay in the cache when each is that many numbers wide.
+func (r *Rows) eachTile(rows []int, width int, visit func(start, feature int, values []float64)) {
+	tileRows := max(minTileRows, tileCells/max(width, 1))
+	r.table.forEach((len(rows)+tileRows-1)/tileRows, min(tileRows, len(rows)), func(tile int, values []float64) {
+		start, end := tile*tileRows, min(len(rows), (tile+1)*tileRows)
+		for feature := range r.columns {
+			r.gather(feature, rows[start:end], values)
+			visit(start, feature, values[:end-start])
+		}
+	})
 }
 
 // encodeColumn is encode for each value in turn, into rows of the given width.

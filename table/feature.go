@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gnn/gnn/internal/phrase"
+	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/table/internal/cycle"
 	"github.com/gnn/gnn/table/internal/spell"
 )
@@ -156,7 +157,7 @@ func (f *Feature) valid() bool {
 
 func (f *Feature) validScale() bool {
 	for _, x := range []float64{f.Fill, f.Min, f.Max} {
-		if !finite(f.Apply(x)) {
+		if !stats.IsFinite(f.Apply(x)) {
 			return false
 		}
 	}
@@ -165,7 +166,7 @@ func (f *Feature) validScale() bool {
 	}
 	boundsCross := f.Lower != nil && f.Upper != nil && *f.Lower > *f.Upper ||
 		f.Ordinary != nil && f.Ordinary[0] > f.Ordinary[1]
-	return f.Min <= f.Max && finite(f.Max-f.Min) && f.Scale >= 0 && f.Blanks >= 0 && f.SoftClip >= 0 && !boundsCross
+	return f.Min <= f.Max && stats.IsFinite(f.Max-f.Min) && f.Scale >= 0 && f.Blanks >= 0 && f.SoftClip >= 0 && !boundsCross
 }
 
 func (f *Feature) validCategories() bool {

@@ -63,7 +63,7 @@ func joinOneHot(members []*Column) *Column {
 			}
 		}
 	}
-	c := newColumn(pack(strings.Join(namesOf(members), oneHotJoiner), Text, packed, words))
+	c := newColumn(pack(strings.Join(namesOf(members), oneHotJoiner), Text, packed, cells.NewWords(words...)))
 	c.members = members
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gnn/gnn/internal/phrase"
+	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/table/internal/names"
 	"github.com/gnn/gnn/table/internal/reader"
 	"github.com/gnn/gnn/table/internal/spell"
@@ -109,7 +110,7 @@ func (r *RowReader) value(input int, value any) (x float64, ok bool) {
 	case f.Categories != nil:
 		return r.text(input, phrase.Number(x))
 	}
-	return x, finite(x) && !f.Date
+	return x, stats.IsFinite(x) && !f.Date
 }
 
 func (r *RowReader) text(input int, text string) (x float64, ok bool) {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gnn/gnn/internal/phrase"
+	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/table/internal/describe"
 )
 
@@ -34,7 +35,7 @@ func ParseScaling(text string) (Scaling, error) {
 	from, to, _ := strings.Cut(text, ":")
 	low, lowErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
 	high, highErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
-	if lowErr != nil || highErr != nil || !finite(high-low) || low >= high {
+	if lowErr != nil || highErr != nil || !stats.IsFinite(high-low) || low >= high {
 		return Scaling{}, fmt.Errorf("--scale must be standard, robust, none or a rising interval such as 0.1:0.9, not %s",
 			phrase.Quote(text))
 	}
@@ -104,7 +105,7 @@ func (f *Feature) fitRobust(values []float64, always bool) {
 	}
 	median := quantile(0.5)
 	f.Offset, f.Fill, f.SoftClip = median, median, softClipAt
-	if iqr > 0 && finite((f.Max-f.Min)/iqr) { // a column that is mostly one value keeps its standard deviation
+	if iqr > 0 && stats.IsFinite((f.Max-f.Min)/iqr) { // a column that is mostly one value keeps its standard deviation
 		f.Scale = 1 / iqr
 	}
 }

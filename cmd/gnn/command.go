@@ -134,6 +134,9 @@ func newFlag(category string, field settings.Field) cli.Flag {
 	}}
 }
 
+// Names replaces a method that runs a regular expression over each name, and is called for every pair of flags.
+func (f *settingFlag) Names() []string { return append([]string{f.Name}, f.Aliases...) }
+
 func (f *settingFlag) TakesValue() bool { return !f.field.IsSwitch() }
 
 func (f *settingFlag) String() string {

@@ -71,7 +71,7 @@ func writeSplits(w io.Writer, m *model.Model, t *table.Table) error {
 	if err := out.Write(append(header, "part", "fold")...); err != nil {
 		return err
 	}
-	for row, split := range m.Training.Splits {
+	for row, split := range m.Training.Splits() {
 		cells := []string{strconv.Itoa(row + 1)}
 		for _, id := range ids {
 			cells = append(cells, id.Text(row))

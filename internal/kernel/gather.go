@@ -26,7 +26,7 @@ func (s *Set) Gatherer(out, in Matrix) *Gatherer {
 	g := &Gatherer{kernel: s.gather, ahead: max(1, min(ceilDiv(prefetchBytes, bytes), max(out.Rows, 4)))}
 	g.args = gatherArgs{in: in.Data, out: out.Data, inRow: in.Stride, outRow: out.Stride, last: bytes - narrowBytes}
 	if bytes < narrowBytes {
-		g.kernel = gatherTwin
+		g.kernel = gatherShort
 	}
 	return g
 }
@@ -36,6 +36,17 @@ func (s *Set) Gatherer(out, in Matrix) *Gatherer {
 func (g *Gatherer) Gather(order []int, count int) {
 	g.args.list, g.args.coming, g.args.rows = &order[0], &order[min(g.ahead, len(order)-count)], count
 	g.kernel(&g.args)
+}
+
+// gatherShort serves rows that are shorter than a vector. With no call for each, the CPU fetches many at once.
+func gatherShort(p *gatherArgs) {
+	words := (p.last + narrowBytes) / 4
+	for i, row := range unsafe.Slice(p.list, p.rows) {
+		to := slice[uint32](p.out, i*p.outRow, words)
+		for j, word := range slice[uint32](p.in, row*p.inRow, words) {
+			to[j] = word
+		}
+	}
 }
 
 func gatherTwin(p *gatherArgs) {

@@ -1,6 +1,10 @@
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/gnn/gnn/internal/memory"
+)
 
 // Matrix is a window on memory whose precision is that of the Set it is used with.
 type Matrix struct {
@@ -31,8 +35,8 @@ func (s *Set) Stride(cols int) int {
 
 // Allocate returns zeroed memory that starts a cache line, and shares its last line with nothing.
 func Allocate(bytes int) unsafe.Pointer {
-	memory := unsafe.Pointer(&make([]byte, RoundUp(bytes, cacheLine)+cacheLine)[0])
-	return unsafe.Add(memory, -uintptr(memory)%cacheLine)
+	start := unsafe.Pointer(&memory.Make[byte](RoundUp(bytes, cacheLine) + cacheLine)[0])
+	return unsafe.Add(start, -uintptr(start)%cacheLine)
 }
 
 // NewMatrix returns a zeroed matrix with padded rows.

@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -139,25 +138,36 @@ type rocCurve struct {
 
 func (o Outcomes) rocCurve(class int) rocCurve {
 	probability := func(row int) float64 { return o.Predicted.Probabilities[row*len(o.Names)+class] }
-	var steps []float64
+	lowest := math.Inf(1)
 	for row, actual := range o.Actual.Classes {
 		if actual == class {
-			steps = append(steps, probability(row))
+			lowest = min(lowest, probability(row))
 		}
 	}
-	slices.Sort(steps)
-	steps = slices.Compact(steps)
-	curve := rocCurve{class: class, classes: o.Actual.Classes, ranks: make([]int32, o.Predicted.Rows), steps: len(steps)}
-	for row := range curve.ranks {
-		// Most rows of the other classes lie below every step.
-		if len(steps) == 0 || cmp.Less(probability(row), steps[0]) {
-			continue
+	// Most rows of the other classes lie below every step, and keep the rank 0.
+	var rows []int32
+	var probabilities []float64
+	for row := range o.Predicted.Rows {
+		if probability(row) >= lowest {
+			rows, probabilities = append(rows, int32(row)), append(probabilities, probability(row))
 		}
-		step, tied := slices.BinarySearch(steps, probability(row))
-		curve.ranks[row] = int32(2 * step)
-		if tied {
-			curve.ranks[row]++
+	}
+	curve := rocCurve{class: class, classes: o.Actual.Classes, ranks: make([]int32, o.Predicted.Rows)}
+	isOwn := func(i int) bool { return o.Actual.Classes[rows[i]] == class }
+	for rising := stats.SortedOrder(probabilities); len(rising) > 0; {
+		tied := 1
+		for tied < len(rising) && probabilities[rising[tied]] == probabilities[rising[0]] {
+			tied++
 		}
+		rank := 2 * curve.steps
+		if slices.ContainsFunc(rising[:tied], isOwn) {
+			rank++
+			curve.steps++
+		}
+		for _, i := range rising[:tied] {
+			curve.ranks[rows[i]] = int32(rank)
+		}
+		rising = rising[tied:]
 	}
 	return curve
 }

@@ -71,10 +71,20 @@ func (m Metric) Jackknife(o Outcomes, units []int) Jackknife {
 // minError bounds the standard error of a score of classes from below. A perfect score on n observations still leaves
 // room for a mistake in about 1/(n + 2) of new ones. In a mean over the classes, each has its own n.
 func (m Metric) minError(o Outcomes, units []int) float64 {
-	if m.Kind() != Classes || m.IsError() {
+	if m.Kind() != Classes || m.IsError() || len(units) == 0 {
 		return 0
 	}
-	countDistinct := func(units []int) float64 { return float64(len(slices.Compact(slices.Sorted(slices.Values(units))))) }
+	countedIn, counts := make([]int, slices.Max(units)+1), 0
+	countDistinct := func(units []int) (distinct float64) {
+		counts++
+		for _, unit := range units {
+			if countedIn[unit] != counts {
+				countedIn[unit] = counts
+				distinct++
+			}
+		}
+		return distinct
+	}
 	overall := 1 / (countDistinct(units) + 2)
 	if !m.definition().perClass || o.IsMultiLabel() {
 		return overall
@@ -153,4 +163,4 @@ func (m Metric) Estimate(o Outcomes, units []int, correction float64, random *ra
 }
 
 // IsDefined reports whether the estimate's numbers are all finite.
-func (e Estimate) IsDefined() bool { return isFinite(e.Score + e.Spread + e.Baseline) }
+func (e Estimate) IsDefined() bool { return stats.IsFinite(e.Score + e.Spread + e.Baseline) }

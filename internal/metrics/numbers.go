@@ -109,13 +109,13 @@ func correlation(actual, predicted, weights []float64) float64 {
 
 // isConstant is exact, where a variance would be left with rounding errors.
 func isConstant(values, weights []float64) bool {
-	low, high := math.Inf(1), math.Inf(-1)
+	first := slices.IndexFunc(weights, func(weight float64) bool { return weight > 0 })
 	for row, value := range values {
-		if weights[row] > 0 {
-			low, high = min(low, value), max(high, value)
+		if weights[row] > 0 && value != values[first] {
+			return false
 		}
 	}
-	return low >= high
+	return true
 }
 
 // mapError is the mean distance from a row to its unit, where a row counts twice if its two nearest units are not

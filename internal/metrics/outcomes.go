@@ -100,14 +100,12 @@ func (o Outcomes) Select(rows []int) Outcomes {
 	return Outcomes{o.Targets, o.Actual.Select(rows), o.Predicted.Select(rows)}
 }
 
-// weights returns how much each row counts, in a new slice.
+// weights returns how much each row counts. It must not be changed.
 func (o Outcomes) weights() []float64 {
-	weights := make([]float64, o.Predicted.Rows)
-	for row := range weights {
-		weights[row] = 1
+	if o.Actual.Weights != nil {
+		return o.Actual.Weights
 	}
-	copy(weights, o.Actual.Weights)
-	return weights
+	return slices.Repeat([]float64{1}, o.Predicted.Rows)
 }
 
 // Trivial returns the outcomes of ignoring the inputs: the commonest class with the training rows' class

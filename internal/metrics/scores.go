@@ -99,7 +99,7 @@ func (o Outcomes) Scores() (Scores, error) {
 		if scores.Rows == 0 {
 			return Scores{}, errors.New("every row is blank in all of the map's inputs")
 		}
-		if !isFinite(scores.QuantizationError) {
+		if !stats.IsFinite(scores.QuantizationError) {
 			return Scores{}, ErrOverflow
 		}
 		o = o.Select(slices.DeleteFunc(stats.Sequence(o.Predicted.Rows), o.lacksLabel))
@@ -107,14 +107,14 @@ func (o Outcomes) Scores() (Scores, error) {
 	switch {
 	case o.Predicted.ReconstructionErrors != nil:
 		scores.ReconstructionScores = o.reconstructionScores()
-		if !isFinite(scores.ReconstructionError) {
+		if !stats.IsFinite(scores.ReconstructionError) {
 			return Scores{}, ErrOverflow
 		}
 	case o.Actual.Classes != nil && o.Predicted.Classes != nil:
 		scores.ClassScores = o.classScores()
 	case o.Actual.Values != nil && o.Predicted.Values != nil:
 		scores.NumberScores = o.numberScores()
-		if !isFinite(scores.MSE + scores.BaselineRMSE + scores.R2) {
+		if !stats.IsFinite(scores.MSE + scores.BaselineRMSE + scores.R2) {
 			return Scores{}, ErrOverflow
 		}
 		if o.IsMultiLabel() {
@@ -152,6 +152,7 @@ func (p Predictions) mapScores() (placed int, scores *MapScores) {
 }
 
 func (o Outcomes) overallClassScores() *ClassScores {
+	o.Actual.Weights = o.weights() // made once for all the metrics
 	return &ClassScores{
 		Accuracy:         Accuracy.Score(o),
 		BalancedAccuracy: defined(BalancedAccuracy.Score(o)),
@@ -189,6 +190,7 @@ func (o Outcomes) classScores() *ClassScores {
 }
 
 func (o Outcomes) numberScores() *NumberScores {
+	o.Actual.Weights = o.weights() // made once for all the metrics
 	s := &NumberScores{
 		MSE:          MSE.Score(o),
 		MAE:          MAE.Score(o),
@@ -207,10 +209,8 @@ func (o Outcomes) numberScores() *NumberScores {
 }
 
 func defined(score float64) *float64 {
-	if !isFinite(score) {
+	if !stats.IsFinite(score) {
 		return nil
 	}
 	return &score
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -36,3 +36,14 @@ func For(count, threads int, task func(i int)) {
 		return nil
 	})
 }
+
+// Spans cuts the indices below count into a span for each core, but none shorter than minLength,
+// and calls task for each.
+func Spans(count, minLength, threads int, task func(first, end int)) {
+	spans := min(Cores(threads), count/minLength)
+	if spans <= 1 {
+		task(0, count)
+		return
+	}
+	For(spans, spans, func(i int) { task(count*i/spans, count*(i+1)/spans) })
+}

@@ -6,11 +6,36 @@ import (
 	"slices"
 )
 
+// Fold is one split of a cross-validation. Its rows are in rising order.
+type Fold struct {
+	Held []int
+
+	number  int
+	folds   []int // the number of each row's fold
+	forward bool  // it trains only on the folds before it
+}
+
+// Train lists the rows to train on. A long table has many folds, so the list is not kept.
+func (f Fold) Train() []int {
+	rows := make([]int, 0, len(f.folds)-len(f.Held))
+	for row, own := range f.folds {
+		if f.trainsOn(own) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (f Fold) trainsOn(fold int) bool { return fold < f.number || fold > f.number && !f.forward }
+
+// Whole returns a fold that trains on every row, and holds none out.
+func (d Design) Whole() Fold { return Fold{number: 1, folds: make([]int, d.Rows)} }
+
 // Folds returns the splits of a cross-validation, which are fewer than count if rows, groups or times are too few.
 //
 // Rows with times are cut into count + 1 spans, and each of the last count is held out from those before it.
 // The latest comes first, as it has the most rows to train on.
-func (d Design) Folds(count int, random *rand.Rand) []Split {
+func (d Design) Folds(count int, random *rand.Rand) []Fold {
 	var folds []int
 	switch {
 	case d.Times != nil:
@@ -23,18 +48,17 @@ func (d Design) Folds(count int, random *rand.Rand) []Split {
 	default:
 		folds = d.assignRows(count, random)
 	}
-	var splits []Split
-	for fold := count - 1; fold >= 0; fold-- {
-		var s Split
-		for row, own := range folds {
-			if own == fold {
-				s.Held = append(s.Held, row)
-			} else if own < fold || d.Times == nil {
-				s.Train = append(s.Train, row)
-			}
+	held := make([][]int, count)
+	for row, fold := range folds {
+		if fold >= 0 {
+			held[fold] = append(held[fold], row)
 		}
-		if len(s.Train) > 0 && len(s.Held) > 0 {
-			splits = append(splits, s)
+	}
+	var splits []Fold
+	for number, rows := range slices.Backward(held) {
+		f := Fold{Held: rows, number: number, folds: folds, forward: d.Times != nil}
+		if rows != nil && slices.ContainsFunc(folds, f.trainsOn) {
+			splits = append(splits, f)
 		}
 	}
 	return splits
@@ -42,11 +66,17 @@ func (d Design) Folds(count int, random *rand.Rand) []Split {
 
 // assignRows gives each row a fold at random, so that the folds and each class within them are of even size.
 func (d Design) assignRows(count int, random *rand.Rand) []int {
-	order := random.Perm(d.Rows)
-	slices.SortStableFunc(order, func(a, b int) int { return d.stratum(a) - d.stratum(b) })
+	places := make([]int, d.strata()+1) // of each class's next row, when the rows are sorted by class
+	for row := range d.Rows {
+		places[d.stratum(row)+1]++
+	}
+	for stratum := range d.strata() {
+		places[stratum+1] += places[stratum]
+	}
 	folds := make([]int, d.Rows)
-	for i, row := range order {
-		folds[row] = i % count
+	for _, row := range random.Perm(d.Rows) {
+		folds[row] = places[d.stratum(row)] % count
+		places[d.stratum(row)]++
 	}
 	return folds
 }
@@ -56,13 +86,9 @@ func (d Design) assignRows(count int, random *rand.Rand) []int {
 func (d Design) assignGroups(count int, random *rand.Rand) []int {
 	members := d.members(random.Perm(d.Rows))
 	slices.SortStableFunc(members, func(a, b []int) int { return len(b) - len(a) })
-	strata := 1
-	if d.Strata != nil {
-		strata = slices.Max(d.Strata) + 1
-	}
 	folds := make([]int, d.Rows)
 	foldSizes, sameClass := make([]int, count), make([]int, count)
-	classSizes := make([]int, strata*count)
+	classSizes := make([]int, d.strata()*count)
 	for _, rows := range members {
 		best := 0
 		for fold := range count {

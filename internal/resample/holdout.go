@@ -30,7 +30,14 @@ func (d Design) HoldOut(fraction float64, random *rand.Rand) Split {
 		members = d.members(order)
 		groups = slices.Values(members)
 	}
+	open := 0 // the first class whose quota is not filled
 	for rows := range groups {
+		for open < len(quotas) && quotas[open] <= 0 {
+			open++
+		}
+		if open == len(quotas) {
+			break
+		}
 		// A group is taken if it brings its classes nearer to their quotas.
 		gain, emptiesClass := 0, false
 		for _, row := range rows {
@@ -64,9 +71,9 @@ func (d Design) HoldOut(fraction float64, random *rand.Rand) Split {
 
 // quotas divides the held rows among the classes by the largest remainder. Ties go to the class that comes first
 // in the given order. It also returns the sizes of the classes.
-func (d Design) quotas(order []int, fraction float64) (quotas, sizes map[int]int) {
+func (d Design) quotas(order []int, fraction float64) (quotas, sizes []int) {
 	var strata []int
-	quotas, sizes = map[int]int{}, map[int]int{}
+	quotas, sizes = make([]int, d.strata()), make([]int, d.strata())
 	for _, row := range order {
 		stratum := d.stratum(row)
 		if sizes[stratum] == 0 {

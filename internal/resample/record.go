@@ -3,6 +3,7 @@ package resample
 import (
 	"errors"
 	"iter"
+	"slices"
 )
 
 // Record remembers which rows a model was trained on and which it held out, by their fingerprints.
@@ -19,15 +20,10 @@ func (r *Record) With(trained, held []uint64) *Record {
 	next := &Record{Held: newFilter(held)}
 	if r != nil {
 		next.Trained = append(next.Trained, r.Trained...)
+		trained = slices.DeleteFunc(slices.Clone(trained), func(row uint64) bool { return r.Use(row) == Trained })
 	}
-	var fresh []uint64
-	for _, fingerprint := range trained {
-		if next.Use(fingerprint) != Trained {
-			fresh = append(fresh, fingerprint)
-		}
-	}
-	if fresh != nil {
-		next.Trained = append(next.Trained, newFilter(fresh))
+	if len(trained) > 0 {
+		next.Trained = append(next.Trained, newFilter(trained))
 	}
 	return next
 }

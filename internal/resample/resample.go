@@ -73,6 +73,14 @@ func (d Design) spans(count int) []int {
 	return spans
 }
 
+// strata returns the number of classes.
+func (d Design) strata() int {
+	if len(d.Strata) == 0 {
+		return 1
+	}
+	return slices.Max(d.Strata) + 1
+}
+
 func (d Design) stratum(row int) int {
 	if d.Strata == nil {
 		return 0
@@ -105,7 +113,13 @@ func (d Design) members(order []int) [][]int {
 }
 
 func splitBy(held []bool) Split {
-	var s Split
+	count := 0
+	for _, isHeld := range held {
+		if isHeld {
+			count++
+		}
+	}
+	s := Split{Train: slices.Grow([]int(nil), len(held)-count), Held: slices.Grow([]int(nil), count)}
 	for row, isHeld := range held {
 		if isHeld {
 			s.Held = append(s.Held, row)

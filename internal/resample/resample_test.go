@@ -23,7 +23,11 @@ func everySplit(d Design, random *rand.Rand) []Split {
 	for _, row := range d.HoldOut(0.5, random).Held {
 		uses[row] = Use(random.IntN(3))
 	}
-	return append(d.Folds(4, random), d.HoldOut(0.25, random), d.HoldOutAgain(0.25, uses, random))
+	var splits []Split
+	for _, fold := range d.Folds(4, random) {
+		splits = append(splits, Split{fold.Train(), fold.Held})
+	}
+	return append(splits, d.HoldOut(0.25, random), d.HoldOutAgain(0.25, uses, random))
 }
 
 func TestNoSplitPartsAGroup(t *testing.T) {
@@ -74,7 +78,7 @@ func TestSplitsKeepTheClassesInProportion(t *testing.T) {
 	if !slices.Equal(slices.Sorted(slices.Values(everHeld)), stats.Sequence(100)) {
 		t.Errorf("the folds hold out %v, and not each row once", everHeld)
 	}
-	for _, s := range append(folds, d.HoldOut(0.2, seeded(2))) {
+	for _, s := range append(folds, Fold{Held: d.HoldOut(0.2, seeded(2)).Held}) {
 		common, _ := slices.BinarySearch(s.Held, 80)
 		if common != 16 || len(s.Held) != 20 {
 			t.Errorf("got %d rows of the common class among %d, want 16 among 20", common, len(s.Held))

@@ -2,9 +2,8 @@ package settings
 
 import "reflect"
 
-func contentsOf(owner reflect.Value, tag reflect.StructTag) reflect.Value {
-	name, loads := tag.Lookup("loads")
-	if !loads {
+func contentsOf(owner reflect.Value, name string) reflect.Value {
+	if name == "" {
 		return reflect.Value{}
 	}
 	return owner.FieldByName(name)
@@ -26,7 +25,7 @@ func (f Field) hasContents() bool { return f.contents.IsValid() && !f.contents.I
 func (f Field) checkContents() error {
 	if f.contents.IsValid() && f.contents.IsZero() {
 		return Errorf("the settings name the file %s for --%s, and do not hold its contents: set the field %s",
-			f.Text(), f.Name, f.tag.Get("loads"))
+			f.Text(), f.Name, f.loads)
 	}
 	return nil
 }

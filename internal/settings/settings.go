@@ -24,6 +24,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Zero stands for a 0 that was asked for, in a plain int whose own 0 leaves the setting open.
@@ -37,6 +38,8 @@ type Field struct {
 	Placeholder string
 
 	tag   reflect.StructTag
+	index []int
+	loads string
 	value reflect.Value
 	// contents is the field that the loads tag names. It is not valid if there is no such tag.
 	contents reflect.Value
@@ -44,9 +47,25 @@ type Field struct {
 
 // Fields lists the settings of a struct, including those of embedded structs. Given a pointer, they can be set.
 func Fields(of any) []Field {
+	owner := reflect.Indirect(reflect.ValueOf(of))
+	fields := slices.Clone(declaredFields(owner.Type()))
+	for i := range fields {
+		f := &fields[i]
+		f.value, f.contents = owner.FieldByIndex(f.index), contentsOf(owner, f.loads)
+	}
+	return fields
+}
+
+// declared holds the result of declaredFields for each type, since a command asks for it hundreds of times.
+var declared sync.Map
+
+// declaredFields returns the settings of a type, without values.
+func declaredFields(owner reflect.Type) []Field {
+	if fields, known := declared.Load(owner); known {
+		return fields.([]Field)
+	}
 	var fields []Field
-	value := reflect.Indirect(reflect.ValueOf(of))
-	for _, f := range reflect.VisibleFields(value.Type()) {
+	for _, f := range reflect.VisibleFields(owner) {
 		help, isSetting := f.Tag.Lookup("help")
 		if !isSetting {
 			continue
@@ -54,14 +73,15 @@ func Fields(of any) []Field {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		fields = append(fields, Field{
 			Name:        name,
-			Aliases:     strings.Fields(f.Tag.Get("alias")),
+			Aliases:     slices.Clip(strings.Fields(f.Tag.Get("alias"))),
 			Help:        help,
 			Placeholder: f.Tag.Get("value"),
 			tag:         f.Tag,
-			value:       value.FieldByIndex(f.Index),
-			contents:    contentsOf(value, f.Tag),
+			index:       f.Index,
+			loads:       f.Tag.Get("loads"),
 		})
 	}
+	declared.Store(owner, fields)
 	return fields
 }
 

@@ -1,5 +1,7 @@
 package stats
 
+import "math"
+
 // Sequence returns 0, 1, … n−1.
 func Sequence(n int) []int {
 	numbers := make([]int, n)
@@ -47,3 +49,6 @@ func Fraction[T int | float64](part, whole T) float64 {
 	}
 	return float64(part) / float64(whole)
 }
+
+// IsFinite reports whether x is neither NaN nor infinite.
+func IsFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gnn/gnn/internal/ops"
+	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/table"
 )
 
@@ -82,7 +83,7 @@ func (p *program) encode(preparation *table.Preparation, firstIndex int) *value 
 		divisor := p.apply(ops.Sqrt, p.apply(ops.Add, p.apply(ops.Mul, ratio, ratio), p.row(1)))
 		encoded = p.apply(ops.Div, encoded, divisor)
 	}
-	if slices.ContainsFunc(category, isFinite) {
+	if slices.ContainsFunc(category, stats.IsFinite) {
 		encoded = p.apply(ops.Add, encoded, p.apply(ops.Equal, clamped, p.row(category...)))
 	}
 	if slices.Max(amplitude) > 0 {
@@ -106,7 +107,7 @@ func (p *program) blankCodes(x *value, features []table.Feature) *value {
 				kthCodes[i] = f.MissingCodes[k]
 			}
 		}
-		if !slices.ContainsFunc(kthCodes, isFinite) {
+		if !slices.ContainsFunc(kthCodes, stats.IsFinite) {
 			return x
 		}
 		x = p.blankUnless(x, p.apply(ops.Sub, p.row(1), p.apply(ops.Equal, x, p.row(kthCodes...))))
@@ -122,7 +123,7 @@ func (p *program) blankUsualCodes(x *value, features []table.Feature) *value {
 			lowest[i], highest[i] = f.Plausible[0], f.Plausible[1]
 		}
 	}
-	if !slices.ContainsFunc(lowest, isFinite) {
+	if !slices.ContainsFunc(lowest, stats.IsFinite) {
 		return x
 	}
 	size := p.apply(ops.Max, x, p.apply(ops.Mul, x, p.row(-1)))
@@ -142,7 +143,7 @@ func (p *program) blankUnknownCategories(x *value, features []table.Feature, fir
 			lowest[i], highest[i] = float64(firstIndex), float64(firstIndex+len(f.Categories)-1)
 		}
 	}
-	if !slices.ContainsFunc(lowest, isFinite) {
+	if !slices.ContainsFunc(lowest, stats.IsFinite) {
 		return x
 	}
 	return p.blankUnless(x, p.within(x, lowest, highest))
@@ -182,13 +183,11 @@ func (p *program) affine(x *value, before, factor, after []float64) *value {
 
 // clamp holds each column within its bounds, and keeps NaN.
 func (p *program) clamp(x *value, lower, upper []float64) *value {
-	if slices.ContainsFunc(lower, isFinite) {
+	if slices.ContainsFunc(lower, stats.IsFinite) {
 		x = p.apply(ops.Max, x, p.row(lower...))
 	}
-	if slices.ContainsFunc(upper, isFinite) {
+	if slices.ContainsFunc(upper, stats.IsFinite) {
 		x = p.apply(opMin, x, p.row(upper...))
 	}
 	return x
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

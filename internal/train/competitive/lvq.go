@@ -109,7 +109,7 @@ func (l LVQ) batch(b *graph.Builder, x graph.Matrix, targets, fractions *graph.N
 
 // targets returns a column of classes beside a column of weights.
 func (l LVQ) targets(runtime graph.Runtime, labels []int) graph.Matrix {
-	targets := graph.NewMatrix(runtime.Dtype(), len(labels), 2)
+	targets := graph.NewUnpadded(runtime.Dtype(), len(labels), 2)
 	targets.Fill(1)
 	for row, class := range labels {
 		targets.Set(row, 0, float64(class))

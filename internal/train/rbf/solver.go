@@ -88,7 +88,7 @@ func (s Solver) members() [][]int {
 // Halves splits at least two rows at random between two solvers, and keeps each group whole.
 func Halves(s Solver, random *rand.Rand) (first, second Solver) {
 	split := s.design().Folds(2, random)[0]
-	return s.subset(split.Train), s.subset(split.Held)
+	return s.subset(split.Train()), s.subset(split.Held)
 }
 
 // Distinct returns a solver in which the rows that have the same inputs are one row, with their mean target.

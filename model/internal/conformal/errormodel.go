@@ -88,7 +88,7 @@ func FitErrorModel(x graph.Matrix, predictions, sizes []float64, design resample
 	units, _ := design.Select(sample).Units()
 	var ratios []float64
 	for _, fold := range (resample.Design{Rows: len(sample), Groups: units}).Folds(crossFits, random) {
-		without := ErrorModel{Steps: boost(x, predictions, sizes, stats.Gather(sample, fold.Train))}
+		without := ErrorModel{Steps: boost(x, predictions, sizes, stats.Gather(sample, fold.Train()))}
 		for _, row := range stats.Gather(sample, fold.Held) {
 			ratios = append(ratios, sizes[row]/without.Scale(x, row, predictions[row]))
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/gnn/gnn/internal/settings"
+	"github.com/gnn/gnn/internal/stats"
 )
 
 // Quantiles hold the sizes of some errors in rising order. Of more than 999 errors they hold 999 evenly spaced
@@ -22,10 +23,10 @@ const maxQuantiles = 999
 
 // NewQuantiles summarises the sizes of errors.
 func NewQuantiles(sizes []float64) Quantiles {
-	rising := slices.Sorted(slices.Values(sizes))
+	rising := stats.SortedOrder(sizes)
 	q := make(Quantiles, min(len(sizes), maxQuantiles))
 	for i := range q {
-		q[i] = rising[rank(len(rising), float64(i+1)/float64(len(q)+1))-1]
+		q[i] = sizes[rising[rank(len(rising), float64(i+1)/float64(len(q)+1))-1]]
 	}
 	return q
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/parallel"
 	"github.com/gnn/gnn/internal/resample"
-	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/model/internal/method"
 	"github.com/gnn/gnn/trainers"
 )
@@ -71,12 +70,12 @@ func (p *plan) fit(ctx context.Context, j *method.Job) (method.Fitted, error) {
 
 // newMembers gives each member a fold. If the members outnumber the folds, several share one.
 func (t *training) newMembers(design resample.Design, folds int) []*member {
-	var splits []resample.Split
+	var splits []resample.Fold
 	if design.Rows >= minRowsToHoldOut {
 		splits = design.Folds(folds, t.job.Random(method.CrossValidation))
 	}
 	if splits == nil {
-		splits = []resample.Split{{Train: stats.Sequence(design.Rows)}}
+		splits = []resample.Fold{design.Whole()}
 	}
 	members := make([]*member, t.Members)
 	for i := range members {
@@ -134,7 +133,7 @@ func (t *training) startAndTrain(ctx context.Context, m *member, index, threads 
 // retrainOnAllRows replaces members that were validated forward in time, none of which has learned from the latest
 // rows. The new ones train for the median of the best epochs. If the context ends, the old ones stay.
 func (t *training) retrainOnAllRows(ctx context.Context, validated []*member) ([]*member, error) {
-	all := resample.Split{Train: stats.Sequence(t.job.Train.X.Rows)}
+	all := resample.Design{Rows: t.job.Train.X.Rows}.Whole()
 	members := make([]*member, len(validated))
 	for i := range members {
 		members[i] = &member{split: all, epochs: medianBestEpoch(validated), random: t.random("retrained member", i)}

@@ -16,7 +16,7 @@ import (
 
 // member is one network of the ensemble, and how its training went.
 type member struct {
-	split  resample.Split // of the job's training rows; it may hold none out
+	split  resample.Fold // of the job's training rows; it may hold none out
 	epochs int
 	random *rand.Rand
 
@@ -113,14 +113,14 @@ func (t *training) trainingObjective(m *member) trainers.Objective {
 	if rows := t.job.Train.X.Rows; len(m.split.Held) < rows/minFoldsToMask {
 		// To weigh a small fold by 0 costs little time, and spares each member a copy of a large table.
 		o = trainers.Objective{X: t.job.Train.X, Targets: t.targets, RowWeights: make([]float64, rows)}
-		for _, row := range m.split.Train {
+		for _, row := range m.split.Train() {
 			o.RowWeights[row] = 1
 		}
 		if t.weights != nil {
 			floats.Mul(o.RowWeights, t.weights)
 		}
 	} else {
-		o = t.objective(m.layers, m.split.Train)
+		o = t.objective(m.layers, m.split.Train())
 	}
 	o.Layer = withDropout(m.layers, *t.Dropout, m.random)
 	o.Loss = t.Loss

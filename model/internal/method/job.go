@@ -44,7 +44,7 @@ func (j *Job) Targets(e Examples) graph.Matrix {
 	if j.Schema.Task != table.Classify {
 		return e.Y
 	}
-	oneHot := graph.NewMatrix(j.Runtime().Dtype(), len(e.Labels), j.Preparation.Outputs())
+	oneHot := graph.NewUnpadded(j.Runtime().Dtype(), len(e.Labels), j.Preparation.Outputs())
 	for row, label := range e.Labels {
 		if label >= 0 {
 			oneHot.Set(row, label, 1)

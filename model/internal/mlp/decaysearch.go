@@ -26,7 +26,7 @@ func (t *training) withCrossValidatedDecay(ctx context.Context, epochsAreOpen bo
 		search.Decays = append(search.Decays, t.decayOf(strength))
 	}
 	for _, split := range j.Design(j.Train.Rows).Folds(decayFolds, j.Random("folds")) {
-		search.Folds = append(search.Folds, trainers.Fold(split))
+		search.Folds = append(search.Folds, trainers.Fold{Train: split.Train(), Held: split.Held})
 	}
 	if j.Train.X.Rows < minRowsForFolds || len(search.Folds) == 0 {
 		chosen.Decay = &search.Decays[len(search.Decays)-1]

@@ -32,31 +32,31 @@ func findCopies(inputs, targets []hashedColumn, rows []int) *copies {
 
 // findExactCopies is findCopies for rows that agree in all the given inputs.
 func findExactCopies(inputs, targets []hashedColumn, rows []int) *copies {
-	if !anyRepeats(inputs, rows) {
+	if len(inputs) > columnsAtOnce && !anyRepeats(inputs, rows) {
 		return nil
 	}
 	patterns := fingerprints(inputs, rows)
-	groups, firsts := numberHashes(patterns)
-	if len(firsts) < minRowsForFolds {
+	seen := newTally(patterns)
+	if seen.distinct < minRowsForFolds || seen.pairs <= harmlessPairs {
 		return nil
 	}
-	identical := equalPairs(sumOf(patterns, fingerprints(targets, rows)))
-	if mayBeReplicates(inputs, targets, len(rows)/len(firsts)) {
-		identical = equalPairs(patterns)
+	identical := seen.pairs
+	if !mayBeReplicates(inputs, targets, len(rows)/seen.distinct) {
+		identical = equalPairs(sumOf(patterns, fingerprints(targets, rows)))
 	}
 	if identical <= harmlessPairs {
 		return nil
 	}
 	var isChance bool
 	if len(inputs) == 1 { // there are no near misses to go by
-		isChance = inputs[0].Kind == table.Text || identical < equalPairs(patterns)
+		isChance = inputs[0].Kind == table.Text || identical < seen.pairs
 	} else {
-		isChance = isExplainedByChance(identical, inputs, rows, stats.Gather(rows, firsts), patterns)
+		isChance = isExplainedByChance(identical, inputs, rows, patterns, seen)
 	}
 	if isChance {
 		return nil
 	}
-	return &copies{groups: groups, repeats: len(rows) - len(firsts)}
+	return &copies{groups: seen.number(patterns), repeats: len(rows) - seen.distinct}
 }
 
 // mayBeReplicates reports whether rows with the same inputs count as copies even if their targets differ, as when
@@ -79,23 +79,23 @@ func (c *copies) spanning(groups []int) int {
 	return len(slices.DeleteFunc(slices.Clone(c.groups), func(original int) bool { return !spans[original] }))
 }
 
+const columnsAtOnce = 4
+
 // anyRepeats reports whether two rows have the same inputs. It reads a few columns at a time, and only of the rows
 // that are still alike, so on most tables it ends after the first few. It takes the columns in a scattered order,
 // since neighbours, such as the pixels along an image's edge, tell few rows apart.
 func anyRepeats(inputs []hashedColumn, rows []int) bool {
-	const columnsAtOnce = 4
 	sums := make([]uint64, len(rows))
 	scattered := slices.SortedFunc(slices.Values(inputs), func(a, b hashedColumn) int {
 		return compareScattered(a.Column, b.Column)
 	})
 	for columns := range slices.Chunk(scattered, columnsAtOnce) {
 		addTo(sums, fingerprints(columns, rows))
-		numbers, firsts := numberHashes(sums)
-		if len(firsts) == len(rows) {
+		seen := newTally(sums)
+		if seen.distinct == len(rows) {
 			return false
 		}
-		counts := countEach(numbers, len(firsts))
-		alike := slices.DeleteFunc(stats.Sequence(len(rows)), func(i int) bool { return counts[numbers[i]] == 1 })
+		alike := slices.DeleteFunc(stats.Sequence(len(rows)), func(i int) bool { return !seen.repeats(sums[i]) })
 		rows, sums = stats.Gather(rows, alike), stats.Gather(sums, alike)
 	}
 	return true
@@ -108,7 +108,13 @@ func anyRepeats(inputs []hashedColumn, rows []int) bool {
 //   - Inputs that go together, as the answers to a survey do, repeat more often than that. But then they also give
 //     near misses, which copies do not. If nⱼ pairs differ only in input j, and nⱼₖ only in both j and k, then
 //     about nⱼ·nₖ/nⱼₖ differ in neither.
-func isExplainedByChance(identical float64, inputs []hashedColumn, rows, distinctRows []int, patterns []uint64) bool {
+func isExplainedByChance(identical float64, inputs []hashedColumn, rows []int, patterns []uint64, seen *tally) bool {
+	var distinctRows []int // of a long table, a sample
+	for _, i := range stats.EvenlySpaced(len(rows), agreementSampleRows) {
+		if seen.firstPlace(patterns[i], i) == i {
+			distinctRows = append(distinctRows, rows[i])
+		}
+	}
 	needed := (identical - harmlessPairs) / copiesOverChance
 	independent := allPairs(len(rows))
 	for j := 0; j < len(inputs) && independent >= needed; j++ {
@@ -117,7 +123,7 @@ func isExplainedByChance(identical float64, inputs []hashedColumn, rows, distinc
 	if independent >= needed {
 		return true
 	}
-	equal := equalPairs(patterns)
+	equal := seen.pairs
 	equalWithout := func(hashes []uint64) float64 {
 		others := slices.Clone(patterns)
 		for i, hash := range hashes {

@@ -33,7 +33,7 @@ type Dataset struct {
 	withDates       table.Schema
 	inputs, targets []*table.Column
 	weights         []float64 // for each row of the table; nil if all count alike
-	position        []int     // of each usable row of the table in the design
+	position        []int     // of each usable row of the table in the design; nil if all are usable
 	design          func() design
 	overlaps        sync.Map // from a table of validation or test rows to a func() (overlap, error)
 }
@@ -178,9 +178,11 @@ func (d *Dataset) chooseRows() (err error) {
 	if len(rows) == 0 {
 		return fmt.Errorf("%s has no rows to train on", d.Table.Name)
 	}
-	d.position = make([]int, d.Table.Rows())
-	for i, row := range rows {
-		d.position[row] = i
+	if len(rows) < d.Table.Rows() {
+		d.position = make([]int, d.Table.Rows())
+		for i, row := range rows {
+			d.position[row] = i
+		}
 	}
 	given, err := d.givenDesign(rows)
 	// Training that holds nothing out never pays for the search.
@@ -290,12 +292,20 @@ func (d *Dataset) holdOut(rows []int, flag string, fraction float64, random *ran
 			"the rows of %s are too few to hold out a fraction of %v (it has %d): give --%s another fraction, or a file",
 			d.Table.Name, fraction, len(rows), flag)
 	}
-	return stats.Gather(rows, split.Train), stats.Gather(rows, split.Held), nil
+	for _, side := range [][]int{split.Train, split.Held} {
+		for i, place := range side {
+			side[i] = rows[place]
+		}
+	}
+	return split.Train, split.Held, nil
 }
 
 // Design says how some usable rows of the table depend on one another.
 func (d *Dataset) Design(rows []int) resample.Design {
-	return d.design().Select(stats.Gather(d.position, rows))
+	if d.position != nil {
+		rows = stats.Gather(d.position, rows)
+	}
+	return d.design().Select(rows)
 }
 
 // Splitting says how the dataset's rows are held out.

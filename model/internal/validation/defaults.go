@@ -18,6 +18,8 @@ const (
 	maxSpanningFraction = 0.05
 	// The record of a resumed model takes a few new rows for known ones. More than this fraction is no such mistake.
 	maxMistakenFraction = 0.05
+	// How often two rows agree in an input is measured on at most this many.
+	agreementSampleRows = 200_000
 	// Near misses are counted in at most this many pairs of inputs, evenly spaced.
 	maxNearMissPairs = 8
 	// Copies may differ in this many inputs, and in no more than one input of every inputsPerDiffering.

@@ -154,7 +154,7 @@ func (d *Dataset) completeDesign(given design, rows []int) design {
 		}
 	}
 	if d.Asked.Group == "" {
-		if found := findCopies(hashed(d.inputs), hashed(d.targets), rows); found != nil {
+		if found := findCopies(d.hashed(d.inputs), d.hashed(d.targets), rows); found != nil {
 			given.Groups, given.How = found.groups, "with the copies of a row kept together"
 			given.Why = fmt.Sprintf("%d of %d rows repeat an earlier one", found.repeats, len(rows))
 			if found.differing != nil {
@@ -173,7 +173,7 @@ func (d *Dataset) completeDesign(given design, rows []int) design {
 
 // warnOfCopiesAcross returns a warning if the user's groups part many rows from their copies, and otherwise "".
 func (d *Dataset) warnOfCopiesAcross(groups, rows []int) string {
-	found := findCopies(hashed(d.inputs), hashed(d.targets), rows)
+	found := findCopies(d.hashed(d.inputs), d.hashed(d.targets), rows)
 	if found == nil {
 		return ""
 	}

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"hash/fnv"
 	"math"
-	"math/bits"
 	"slices"
 
+	"github.com/gnn/gnn/internal/memory"
+	"github.com/gnn/gnn/internal/parallel"
 	"github.com/gnn/gnn/internal/resample"
 	"github.com/gnn/gnn/table"
 )
@@ -16,12 +17,13 @@ import (
 type hashedColumn struct {
 	*table.Column
 	continued *table.Column
+	threads   int // that may share the hashing
 }
 
-func hashed(columns []*table.Column) []hashedColumn {
+func (d *Dataset) hashed(columns []*table.Column) []hashedColumn {
 	all := make([]hashedColumn, len(columns))
 	for i, column := range columns {
-		all[i].Column = column
+		all[i] = hashedColumn{Column: column, threads: d.Asked.Threads}
 	}
 	return all
 }
@@ -79,15 +81,19 @@ func compareScattered(a, b *table.Column) int {
 
 // fingerprints returns the sum of the cells' hashes in each of some rows, so the order of the columns does not matter.
 func fingerprints(columns []hashedColumn, rows []int) []uint64 {
-	sums := make([]uint64, len(rows))
 	const tileRows = 4096 // their sums stay in the cache
-	numbers := make([]float64, min(len(rows), tileRows))
-	for start := 0; start < len(rows); start += tileRows {
-		tile := rows[start:min(len(rows), start+tileRows)]
-		for _, column := range columns {
-			column.addHashes(tile, sums[start:], numbers)
-		}
+	sums := memory.Make[uint64](len(rows))
+	if len(columns) == 0 {
+		return sums
 	}
+	parallel.Spans(len(rows), tileRows, columns[0].threads, func(first, end int) {
+		numbers := make([]float64, min(end-first, tileRows))
+		for start := first; start < end; start += tileRows {
+			for _, column := range columns {
+				column.addHashes(rows[start:min(end, start+tileRows)], sums[start:], numbers)
+			}
+		}
+	})
 	return sums
 }
 
@@ -103,27 +109,6 @@ func sumOf(a, b []uint64) []uint64 {
 	return sums
 }
 
-// numberHashes numbers the distinct hashes from 0, and also returns the place at which each first occurs.
-// Hashes are evenly spread already, so open addressing is several times faster than a map.
-func numberHashes(hashes []uint64) (numbers, firsts []int) {
-	slots := make([]int32, 2<<bits.Len(uint(len(hashes)))) // each holds a place, counted from 1
-	mask := uint64(len(slots) - 1)
-	numbers, firsts = make([]int, len(hashes)), make([]int, 0, len(hashes))
-	for i, hash := range hashes {
-		slot := hash & mask
-		for slots[slot] != 0 && hashes[slots[slot]-1] != hash {
-			slot = (slot + 1) & mask
-		}
-		if slots[slot] == 0 {
-			slots[slot], numbers[i] = int32(i+1), len(firsts)
-			firsts = append(firsts, i)
-		} else {
-			numbers[i] = numbers[slots[slot]-1]
-		}
-	}
-	return numbers, firsts
-}
-
 // countEach returns how often each of the numbers below the limit occurs.
 func countEach(numbers []int, limit int) []int {
 	counts := make([]int, limit)
@@ -132,15 +117,3 @@ func countEach(numbers []int, limit int) []int {
 	}
 	return counts
 }
-
-// equalPairs counts the pairs of hashes that are equal.
-func equalPairs(hashes []uint64) float64 {
-	numbers, firsts := numberHashes(hashes)
-	pairs := 0.0
-	for _, count := range countEach(numbers, len(firsts)) {
-		pairs += allPairs(count)
-	}
-	return pairs
-}
-
-func allPairs(n int) float64 { return float64(n) * float64(n-1) / 2 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/metrics"
 	"github.com/gnn/gnn/internal/parallel"
+	"github.com/gnn/gnn/internal/resample"
 	"github.com/gnn/gnn/internal/settings"
 	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/model/internal/method"
@@ -20,8 +21,9 @@ import (
 // Fold is rows of a table to train on, and others to predict. Its preparation is fitted to the former alone,
 // once for all the trials that prepare rows in the same way.
 type Fold struct {
-	Train, Held []int
+	Held []int
 
+	split    resample.Fold // of the dataset's rows
 	data     *Dataset
 	prepared sync.Map // from a preparationKey to a func() (encodedFold, error)
 }
@@ -45,14 +47,16 @@ func (d *Dataset) Folds(count int, options method.Options) ([]*Fold, error) {
 	}
 	var folds []*Fold
 	for _, split := range d.Design(d.Rows).Folds(count, options.Random(method.CrossValidation)) {
-		folds = append(folds, &Fold{Train: stats.Gather(d.Rows, split.Train), Held: stats.Gather(d.Rows, split.Held),
-			data: d})
+		folds = append(folds, &Fold{Held: stats.Gather(d.Rows, split.Held), split: split, data: d})
 	}
 	if folds == nil {
 		return nil, fmt.Errorf("the rows of %s cannot be split %s: they are too few", d.Table.Name, d.Splitting().How)
 	}
 	return folds, nil
 }
+
+// Train lists the rows to train on.
+func (f *Fold) Train() []int { return stats.Gather(f.data.Rows, f.split.Train()) }
 
 // SearchOptions checks a method, and returns the options under which a search trains it. The folds already hold
 // rows out, so no more are held out unless the options or the method's settings ask for that.
@@ -77,7 +81,7 @@ func (d *Dataset) CrossValidates(m method.Method) bool {
 func (f *Fold) Try(
 	ctx context.Context, m method.Method, options method.Options, threads int,
 ) (*Run, metrics.Predictions, error) {
-	plan, err := f.data.plan(m, f.Train, options, &method.Log{})
+	plan, err := f.data.plan(m, f.Train(), options, &method.Log{})
 	if err != nil {
 		return nil, metrics.Predictions{}, err
 	}
@@ -98,7 +102,7 @@ func (f *Fold) Try(
 func (f *Fold) encode(plan method.Plan) (encodedFold, error) {
 	key := preparationKey{fmt.Sprintf("%#v", plan.Recipe), plan.Dtype, *cmp.Or(plan.Validation, new(0.0))}
 	once, _ := f.prepared.LoadOrStore(key, sync.OnceValues(func() (encodedFold, error) {
-		job, err := f.data.newJob(plan, f.Train, &method.Log{})
+		job, err := f.data.newJob(plan, f.Train(), &method.Log{})
 		if err != nil {
 			return encodedFold{}, err
 		}

@@ -68,9 +68,9 @@ func candidatePairs(inputs, targets []hashedColumn, rows []int, blocks int) []ro
 	// Rows are sampled by their keys, so that a row and its copies are sampled together.
 	sampled := ^uint64(0) / uint64(1+len(rows)/nearCopySampleRows)
 	var pairs []rowPair
-	isPaired := map[[2]int]bool{}
+	isPaired, keys := map[[2]int]bool{}, make([]uint64, len(rows))
 	for set := 1; set < 1<<blocks-1; set++ {
-		keys := slices.Clone(answers)
+		copy(keys, answers)
 		for block, sums := range blockSums {
 			if set>>block&1 == 1 {
 				addTo(keys, sums)

@@ -86,9 +86,10 @@ func (d *Dataset) findOverlap(
 	found := overlap{newRows: rows, reason: "are copies of training rows"}
 	if isGrouped && other.Find(d.Asked.Group) != nil {
 		column := d.Table.Find(d.Asked.Group)
-		groups, _ = numberHashes(fingerprints(continuedIn(other, []*table.Column{column}), both))
+		hashes := fingerprints(d.continuedIn(other, []*table.Column{column}), both)
+		groups = newTally(hashes).number(hashes)
 		found.reason = fmt.Sprintf("share their %q with training rows", column.Name)
-	} else if copies := findCopies(continuedIn(other, d.inputs), continuedIn(other, d.targets), both); copies != nil {
+	} else if copies := findCopies(d.continuedIn(other, d.inputs), d.continuedIn(other, d.targets), both); copies != nil {
 		groups = copies.groups
 	}
 	if groups != nil {
@@ -103,7 +104,7 @@ func (d *Dataset) findOverlap(
 
 // withoutRecorded leaves out the rows of another table that a resumed model has trained on.
 func (d *Dataset) withoutRecorded(seen *resample.Record, other *table.Table, rows []int) []int {
-	hashes := fingerprints(continuedIn(other, d.recordedColumns()), d.numberOn(rows))
+	hashes := fingerprints(d.continuedIn(other, d.recordedColumns()), d.numberOn(rows))
 	unseen := rowsWhere(rows, func(i int) bool { return seen.Use(hashes[i]) != resample.Trained })
 	if float64(len(rows)-len(unseen)) <= 1+maxMistakenFraction*float64(len(rows)) {
 		return rows
@@ -132,11 +133,11 @@ func rowsWhere(rows []int, keep func(i int) bool) []int {
 }
 
 // continuedIn joins each column to the one of its name in another table. It leaves out any that the table lacks.
-func continuedIn(other *table.Table, columns []*table.Column) []hashedColumn {
+func (d *Dataset) continuedIn(other *table.Table, columns []*table.Column) []hashedColumn {
 	var joined []hashedColumn
 	for _, column := range columns {
 		if continued := other.Find(column.Name); continued != nil {
-			joined = append(joined, hashedColumn{column, continued})
+			joined = append(joined, hashedColumn{column, continued, d.Asked.Threads})
 		}
 	}
 	return joined

@@ -1,11 +1,9 @@
 package validation
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -165,15 +163,13 @@ func (d *Dataset) uses(resumed *method.Checkpoint, rows []int) []resample.Use {
 }
 
 func (d *Dataset) fingerprints(rows []int) []uint64 {
-	return fingerprints(hashed(d.recordedColumns()), rows)
+	return fingerprints(d.hashed(d.recordedColumns()), rows)
 }
 
 // recordedColumns returns the targets and some of the inputs, by which a model's record knows its rows. Leaving inputs
 // out can only make a new row pass for one that was trained on, which is safe.
 func (d *Dataset) recordedColumns() []*table.Column {
-	inputs := slices.SortedFunc(slices.Values(d.inputs), func(a, b *table.Column) int {
-		return cmp.Compare(resample.Mix(hashText(a.Name)), resample.Mix(hashText(b.Name)))
-	})
+	inputs := slices.SortedFunc(slices.Values(d.inputs), compareScattered)
 	return slices.Concat(inputs[:min(len(inputs), maxHashedInputs)], d.targets)
 }
 
@@ -241,6 +237,6 @@ func (r *Run) Interrupted() bool { return r.Result.Stop == trainers.StopInterrup
 
 // AllFinite reports whether no weight is NaN or infinite.
 func AllFinite(params []*graph.Param) bool {
-	isFaulty := func(weight float64) bool { return math.IsNaN(weight) || math.IsInf(weight, 0) }
+	isFaulty := func(weight float64) bool { return !stats.IsFinite(weight) }
 	return !slices.ContainsFunc(params, func(p *graph.Param) bool { return slices.ContainsFunc(p.Data(), isFaulty) })
 }

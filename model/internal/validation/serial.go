@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gnn/gnn/internal/resample"
 	"github.com/gnn/gnn/internal/stats"
@@ -61,8 +61,7 @@ func repeatsTimes(times []float64, series []int) bool {
 	for i, time := range times {
 		hashes[i] = resample.Mix(math.Float64bits(time) + resample.Mix(uint64(series[i])))
 	}
-	_, firsts := numberHashes(hashes)
-	return float64(len(times)-len(firsts)) > maxRepeatedYears*float64(len(times))
+	return float64(len(times)-newTally(hashes).distinct) > maxRepeatedYears*float64(len(times))
 }
 
 // isSerial reports whether rows that are close in time have similar targets. A random split would then let a model
@@ -95,21 +94,25 @@ func serialCorrelation(values []float64, series []int) (correlation float64, pai
 	means, sizes := make([]float64, count), make([]float64, count)
 	for i, s := range series {
 		sizes[s]++
-		means[s] += (values[i] - means[s]) / sizes[s]
+		means[s] += values[i]
 	}
+	floats.Div(means, sizes)
 	previous := slices.Repeat([]float64{math.NaN()}, count)
-	before, after := make([]float64, 0, len(values)), make([]float64, 0, len(values))
+	var sumX, sumY, sumXX, sumYY, sumXY float64 // the deviations are centred, so these do not cancel
 	for i, s := range series {
-		deviation := values[i] - means[s]
-		if !math.IsNaN(previous[s]) {
-			before, after = append(before, previous[s]), append(after, deviation)
+		x, y := previous[s], values[i]-means[s]
+		previous[s] = y
+		if !math.IsNaN(x) {
+			pairs++
+			sumX, sumY = sumX+x, sumY+y
+			sumXX, sumYY, sumXY = sumXX+x*x, sumYY+y*y, sumXY+x*y
 		}
-		previous[s] = deviation
 	}
-	if len(before) < 2 {
-		return 0, len(before)
+	if pairs < 2 {
+		return 0, pairs
 	}
-	return stat.Correlation(before, after, nil), len(before)
+	n := float64(pairs)
+	return (sumXY - sumX*sumY/n) / math.Sqrt((sumXX-sumX*sumX/n)*(sumYY-sumY*sumY/n)), pairs
 }
 
 // serialTargets returns the targets as numbers that a few extreme values cannot sway: the ranks of a target of

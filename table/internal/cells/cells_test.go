@@ -22,7 +22,7 @@ func TestDecimalsComeBackExactly(t *testing.T) {
 					chunk, texts = append(chunk, cell), append(texts, text)
 				}
 			}
-			v.Append(Pack(chunk, nil))
+			v.Append(Pack(chunk, Words{}))
 		}
 		texts = texts[:r.IntN(len(texts)+1)]
 		v.Truncate(len(texts))
@@ -59,8 +59,8 @@ func TestCellsTakeFewBytes(t *testing.T) {
 	} {
 		a, _ := Parse(texts[0], '.')
 		b, _ := Parse(texts[1], '.')
-		if c := Pack([]Cell{a, b, a + 1<<tagBits}, nil); len(c.data) != 3*want {
-			t.Errorf("%q take %d bytes each, want %d", texts, len(c.data)/3, want)
+		if c := Pack([]Cell{a, b, a + 1<<tagBits}, Words{}); int(c.width) != want {
+			t.Errorf("%q take %d bytes each, want %d", texts, c.width, want)
 		}
 	}
 }

@@ -1,25 +1,16 @@
 package cells
 
 import (
-	"encoding/binary"
+	"cmp"
 	"math"
 	"math/bits"
+	"unsafe"
 )
-
-// A Word is a cell that is kept as text: a name, a blank, a date, or a number such as 007 or $1,200.
-type Word struct {
-	Text    string
-	Value   float64 // NaN unless the text is a number or a date
-	Missing bool
-}
-
-// IsNonValue reports whether the word is neither missing nor a number or a date.
-func (w *Word) IsNonValue() bool { return !w.Missing && math.IsNaN(w.Value) }
 
 // A Chunk holds a run of one column's cells, each as its distance from the smallest, in as few bytes as they need.
 type Chunk struct {
-	Words []Word
-	data  []byte
+	words *Words         // nil if there are none
+	data  unsafe.Pointer // see offsets
 	base  Cell
 	top   Cell // the largest cell, if the order of the cells is that of their values; otherwise 0
 	rows  int32
@@ -30,7 +21,7 @@ type Chunk struct {
 }
 
 // Pack makes a chunk of the cells.
-func Pack(cells []Cell, words []Word) Chunk {
+func Pack(cells []Cell, words Words) Chunk {
 	if len(cells) == 0 {
 		return Chunk{}
 	}
@@ -40,7 +31,10 @@ func Pack(cells []Cell, words []Word) Chunk {
 		low, high = min(low, cell), max(high, cell)
 		differing |= cell ^ first
 	}
-	c := Chunk{Words: words, base: low, rows: int32(len(cells)), width: 1}
+	c := Chunk{base: low, rows: int32(len(cells)), width: 1}
+	if len(words.ends) > 0 {
+		c.words = new(words)
+	}
 	oneTag := low >= boxed && differing&tagMask == 0
 	c.allWords = oneTag && low.IsWord()
 	if oneTag && !c.allWords { // decimals, all with as many places
@@ -50,53 +44,58 @@ func Pack(cells []Cell, words []Word) Chunk {
 	for int(c.width)*8 < bits.Len64(uint64(high-low)>>c.shift) {
 		c.width *= 2
 	}
-	c.fill(cells)
+	switch c.width {
+	case 1:
+		fill[uint8](&c, cells)
+	case 2:
+		fill[uint16](&c, cells)
+	case 4:
+		fill[uint32](&c, cells)
+	default:
+		fill[uint64](&c, cells)
+	}
 	return c
 }
 
-func (c *Chunk) fill(cells []Cell) {
-	base, shift := c.base, c.shift%64
-	data := make([]byte, len(cells)*int(c.width))
-	switch c.width {
-	case 1:
-		for row, cell := range cells {
-			data[row] = byte((cell - base) >> shift)
-		}
-	case 2:
-		for row, cell := range cells {
-			binary.LittleEndian.PutUint16(data[2*row:], uint16((cell-base)>>shift))
-		}
-	case 4:
-		for row, cell := range cells {
-			binary.LittleEndian.PutUint32(data[4*row:], uint32((cell-base)>>shift))
-		}
-	default:
-		for row, cell := range cells {
-			binary.LittleEndian.PutUint64(data[8*row:], uint64((cell-base)>>shift))
-		}
+// offset is a cell's distance from the smallest of its chunk, in one of the widths.
+type offset interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// offsets returns the chunk's data. T must have its width.
+func offsets[T offset](c *Chunk) []T { return unsafe.Slice((*T)(c.data), c.rows) }
+
+func fill[T offset](c *Chunk, cells []Cell) {
+	stored, base, shift := make([]T, len(cells)), c.base, c.shift%64
+	for row, cell := range cells {
+		stored[row] = T((cell - base) >> shift)
 	}
-	c.data = data
+	c.data = unsafe.Pointer(&stored[0])
 }
 
 // Len returns the number of cells.
 func (c *Chunk) Len() int { return int(c.rows) }
 
 // Bytes returns about how much memory the chunk takes.
-func (c *Chunk) Bytes() int { return 64 + len(c.data) + 48*len(c.Words) }
+func (c *Chunk) Bytes() int { return 64 + c.Len()*int(c.width) + c.wordList().bytes() }
+
+var noWords Words
+
+func (c *Chunk) wordList() *Words { return cmp.Or(c.words, &noWords) }
 
 func (c *Chunk) at(row int) Cell {
-	var offset Cell
+	var distance Cell
 	switch c.width {
 	case 1:
-		offset = Cell(c.data[row])
+		distance = Cell(offsets[uint8](c)[row])
 	case 2:
-		offset = Cell(binary.LittleEndian.Uint16(c.data[2*row:]))
+		distance = Cell(offsets[uint16](c)[row])
 	case 4:
-		offset = Cell(binary.LittleEndian.Uint32(c.data[4*row:]))
+		distance = Cell(offsets[uint32](c)[row])
 	default:
-		offset = Cell(binary.LittleEndian.Uint64(c.data[8*row:]))
+		distance = Cell(offsets[uint64](c)[row])
 	}
-	return c.base + offset<<(c.shift%64)
+	return c.base + distance<<(c.shift%64)
 }
 
 // gather writes the values of the rows to dst, up to the first row that lies outside the chunk, and returns how many
@@ -104,7 +103,7 @@ func (c *Chunk) at(row int) Cell {
 func (c *Chunk) gather(rows []int, start int, dst []float64) int {
 	dst = dst[:len(rows)]
 	if c.width == 1 && c.top != 0 && c.base&tagMask == 0 { // small whole numbers, such as pixels, need no division
-		data := c.data[:c.rows]
+		data := offsets[uint8](c)
 		lowest, step := float64(c.base.payload()), float64(uint64(1)<<c.shift>>tagBits)
 		for i, row := range rows {
 			if uint(row-start) >= uint(len(data)) {
@@ -114,11 +113,24 @@ func (c *Chunk) gather(rows []int, start int, dst []float64) int {
 		}
 		return len(rows)
 	}
+	switch c.width {
+	case 1:
+		return gatherAs[uint8](c, rows, start, dst)
+	case 2:
+		return gatherAs[uint16](c, rows, start, dst)
+	case 4:
+		return gatherAs[uint32](c, rows, start, dst)
+	}
+	return gatherAs[uint64](c, rows, start, dst)
+}
+
+func gatherAs[T offset](c *Chunk, rows []int, start int, dst []float64) int {
+	stored, base, shift := offsets[T](c), c.base, c.shift%64
 	for i, row := range rows {
-		if uint(row-start) >= uint(c.rows) {
+		if uint(row-start) >= uint(len(stored)) {
 			return i
 		}
-		dst[i] = c.value(c.at(row - start))
+		dst[i] = c.value(base + Cell(stored[row-start])<<shift)
 	}
 	return len(rows)
 }
@@ -131,19 +143,30 @@ var byteValues = func() (values [256]float64) {
 	return values
 }()
 
+// firstRows holds 0, 1, 2 and so on.
+var firstRows = func() (rows [256]int) {
+	for row := range rows {
+		rows[row] = row
+	}
+	return rows
+}()
+
 // valueRange returns the smallest and the largest value. Without any, they are +Inf and −Inf.
 func (c *Chunk) valueRange() (low, high float64) {
 	if c.top != 0 {
 		return c.base.number(), c.top.number()
 	}
 	low, high = math.Inf(1), math.Inf(-1)
-	for row := range c.Len() {
-		x := c.value(c.at(row))
-		if x < low {
-			low = x
-		}
-		if x > high {
-			high = x
+	var values [len(firstRows)]float64
+	for start := 0; start < c.Len(); start += len(values) {
+		count := c.gather(firstRows[:], -start, values[:])
+		for _, x := range values[:count] {
+			if x < low {
+				low = x
+			}
+			if x > high {
+				high = x
+			}
 		}
 	}
 	return low, high
@@ -151,7 +174,7 @@ func (c *Chunk) valueRange() (low, high float64) {
 
 func (c *Chunk) value(cell Cell) float64 {
 	if cell.IsWord() {
-		return c.Words[cell.payload()].Value
+		return c.words.values[cell.payload()]
 	}
 	return cell.number()
 }

@@ -1,8 +1,8 @@
 package cells
 
 import (
+	"hash/maphash"
 	"slices"
-	"strings"
 )
 
 // Past this many words in one chunk they are names and not categories, and looking for repeats is wasted work.
@@ -10,55 +10,75 @@ const maxIndexed = 1024
 
 // A Lexicon collects the words of a chunk that is being built. Its zero value is empty.
 type Lexicon struct {
-	words []Word
-	index map[string]Cell
+	texts   []byte
+	ends    []int
+	values  []float64
+	missing []bool
+	index   []uint16 // by open addressing, the number of each word from 1
 }
+
+var seed = maphash.MakeSeed()
 
 // Find returns the cell of a text that was added before.
 func (l *Lexicon) Find(text string) (Cell, bool) {
-	if l.Full() {
+	if l.Full() || len(l.index) == 0 {
 		return 0, false
 	}
-	cell, found := l.index[text]
-	return cell, found
+	number := int(*l.slot(text))
+	return WordAt(number - 1), number > 0
+}
+
+// slot returns the text's place in the index, or the empty one that it would get.
+func (l *Lexicon) slot(text string) *uint16 {
+	for place := maphash.String(seed, text); ; place++ {
+		slot := &l.index[place&uint64(len(l.index)-1)]
+		if *slot == 0 || string(l.text(int(*slot)-1)) == text {
+			return slot
+		}
+	}
+}
+
+func (l *Lexicon) text(i int) []byte {
+	if i == 0 {
+		return l.texts[:l.ends[0]]
+	}
+	return l.texts[l.ends[i-1]:l.ends[i]]
 }
 
 // Full reports whether there are so many words that repeats are no longer looked for.
-func (l *Lexicon) Full() bool { return len(l.words) >= maxIndexed }
+func (l *Lexicon) Full() bool { return len(l.ends) >= maxIndexed }
 
 // Add returns the cell for a new word.
 func (l *Lexicon) Add(w Word) Cell {
-	cell := WordAt(len(l.words))
-	if !l.Full() {
-		if l.index == nil {
-			l.index = map[string]Cell{}
+	const slotsPerWord = 8 // so few words collide that the CPU foresees the end of each search
+	l.append(w)
+	switch count := len(l.ends); {
+	case l.Full():
+	case slotsPerWord*count <= len(l.index):
+		*l.slot(w.Text) = uint16(count)
+	default:
+		l.index = make([]uint16, max(2*len(l.index), slotsPerWord))
+		for i := range count {
+			*l.slot(string(l.text(i))) = uint16(i + 1)
 		}
-		l.index[w.Text] = cell
 	}
-	l.words = append(l.words, w)
-	return cell
+	return WordAt(len(l.ends) - 1)
+}
+
+func (l *Lexicon) append(w Word) {
+	l.texts = append(l.texts, w.Text...)
+	l.ends = append(l.ends, len(l.texts))
+	l.values = append(l.values, w.Value)
+	l.missing = append(l.missing, w.Missing)
 }
 
 // Take returns the words and empties the lexicon, which keeps its room for the next chunk.
-// Their texts are copied into one string, as they would otherwise keep a whole block of the file in memory.
-func (l *Lexicon) Take() []Word {
-	if len(l.words) == 0 {
-		return nil
+func (l *Lexicon) Take() Words {
+	if len(l.ends) == 0 {
+		return Words{}
 	}
-	words := slices.Clone(l.words)
-	size := 0
-	for _, w := range words {
-		size += len(w.Text)
-	}
-	var texts strings.Builder
-	texts.Grow(size)
-	for i, w := range words {
-		start := texts.Len()
-		texts.WriteString(w.Text)
-		words[i].Text = texts.String()[start:]
-	}
-	clear(l.words)
+	words := Words{string(l.texts), slices.Clone(l.ends), slices.Clone(l.values), slices.Clone(l.missing)}
 	clear(l.index)
-	l.words = l.words[:0]
+	*l = Lexicon{l.texts[:0], l.ends[:0], l.values[:0], l.missing[:0], l.index}
 	return words
 }

@@ -35,7 +35,10 @@ func ParseRun(text string, separator byte, marks []byte, dst []Cell, stride int)
 		if mark == separator {
 			mark = 0
 		}
-		cell, length := parsePrefix(text[at:], mark)
+		cell, length := parseShort(text[at:], mark)
+		if length == 0 {
+			cell, length = parsePrefix(text[at:], mark)
+		}
 		end = at + length
 		endsLine := end == len(text) || text[end] == '\n'
 		if length == 0 || !endsLine && text[end] != separator {
@@ -50,8 +53,41 @@ func ParseRun(text string, separator byte, marks []byte, dst []Cell, stride int)
 	return count, at - 1
 }
 
-// smallestOfLength has the smallest number with so many digits and no leading zero.
-var smallestOfLength = [...]uint64{math.MaxUint64, 0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+// smallestOfLength has the smallest number with so many digits and no leading zero. Eight digits may be the start
+// of more, so they get none.
+var smallestOfLength = [...]uint64{math.MaxUint64, 0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, math.MaxUint64}
+
+// parseShort is parsePrefix for the usual decimal, which has under eight digits on each side of the mark.
+// It has no loop, and no branch on the sign or the length. It gives a length of 0 for any other text.
+func parseShort(text string, mark byte) (cell Cell, length int) {
+	const lookAhead = 1 + 8 + 1 + 8 + 1
+	if len(text) < lookAhead {
+		return 0, 0
+	}
+	var sign, places uint
+	if text[0] == '-' {
+		sign = 1
+	}
+	chars := eightBytes(text[sign:])
+	whole := countDigits(chars)
+	digits, end := digitsValue(chars, whole), sign+whole
+	if digits < smallestOfLength[whole] {
+		return 0, 0
+	}
+	if text[end] == mark && mark != 0 {
+		chars = eightBytes(text[end+1:])
+		places = countDigits(chars)
+		if places%8 == 0 || whole+places >= MaxDigits {
+			return 0, 0
+		}
+		digits = digits*wholePowersOfTen[places] + digitsValue(chars, places)
+		end += 1 + places
+	}
+	if digits < uint64(sign) || text[end]|0x20 == 'e' {
+		return 0, 0
+	}
+	return decimal(int64(digits)*(1-2*int64(sign)), int(places)), int(end)
+}
 
 // parsePrefix reads the number at the start of text. Its length is 0 if [Parse] would not take it.
 func parsePrefix(text string, mark byte) (cell Cell, length int) {
@@ -70,7 +106,7 @@ func parsePrefix(text string, mark byte) (cell Cell, length int) {
 	}
 	exponent, signed, length := readExponent(text, end)
 	if length == end && end-start <= MaxDigits {
-		if whole > 1 && text[start] == '0' || start > 0 && digits == 0 {
+		if whole > 1 && text[start] == '0' || digits == 0 && start > 0 {
 			return 0, 0
 		}
 		return decimal(int64(digits)*int64(1-2*start), places), length

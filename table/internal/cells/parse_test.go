@@ -53,6 +53,15 @@ func TestLongNumbersAreRoundedAsStrconvRoundsThem(t *testing.T) {
 	}
 }
 
+func TestARunReadsEachCellAsItIsReadAlone(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	digits := func() string { return fmt.Sprintf("%010d", r.IntN(1e10)/(1+r.IntN(2)*1e9))[:r.IntN(11)] }
+	for range 20_000 {
+		text := []string{"", "-"}[r.IntN(2)] + digits() + []string{"", ".", ".", "e-", "x"}[r.IntN(5)] + digits()
+		checkParse(t, text+";1234567890;1234567890")
+	}
+}
+
 func TestSpellingsThatMustBeKeptAreNotParsed(t *testing.T) {
 	for _, text := range []string{
 		"", "-", "007", "00", "+1", ".5", "5.", "-0", "-0.0", "1e5", "12E3", "1e+", "1e+999", "2020-01", "12345678901234",

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/gnn/gnn/internal/parallel"
 )
 
 // A Vector is a column's chunks, end to end.
@@ -55,7 +57,7 @@ func (v *Vector) Delete(rows []int) {
 				remaining = append(remaining, c.at(row))
 			}
 		}
-		kept.Append(Pack(remaining, c.Words))
+		kept.Append(Pack(remaining, *c.wordList()))
 	}
 	*v = kept
 }
@@ -64,7 +66,9 @@ func (v *Vector) Delete(rows []int) {
 func (v *Vector) Clone() *Vector {
 	clone := &Vector{Mark: v.Mark}
 	for _, c := range v.chunks {
-		c.Words = slices.Clone(c.Words)
+		if c.words != nil {
+			c.words = new(c.words.clone())
+		}
 		clone.Append(c)
 	}
 	return clone
@@ -72,13 +76,14 @@ func (v *Vector) Clone() *Vector {
 
 // AsWords returns a copy in which each cell is a word of its own, with its text and its value.
 func (v *Vector) AsWords() *Vector {
-	cells, words := make([]Cell, v.Len()), make([]Word, v.Len())
+	var words Lexicon
+	cells := make([]Cell, v.Len())
 	for row := range cells {
 		cells[row] = WordAt(row)
-		words[row] = Word{Text: v.Text(row), Value: v.Value(row), Missing: v.Missing(row)}
+		words.append(Word{Text: v.Text(row), Value: v.Value(row), Missing: v.Missing(row)})
 	}
 	copied := &Vector{}
-	copied.Append(Pack(cells, words))
+	copied.Append(Pack(cells, words.Take()))
 	return copied
 }
 
@@ -94,19 +99,19 @@ func (v *Vector) Value(row int) float64 {
 	return c.value(c.at(row - start))
 }
 
-// Word returns a row's word, or nil if it holds a plain number.
-func (v *Vector) Word(row int) *Word {
+// Word returns a row's word, or false if it holds a plain number.
+func (v *Vector) Word(row int) (Word, bool) {
 	c, start := v.find(row)
 	if cell := c.at(row - start); cell.IsWord() {
-		return &c.Words[cell.payload()]
+		return c.words.at(int(cell.payload())), true
 	}
-	return nil
+	return Word{}, false
 }
 
 // Missing reports whether a row is a word that stands for a blank.
 func (v *Vector) Missing(row int) bool {
-	word := v.Word(row)
-	return word != nil && word.Missing
+	word, _ := v.Word(row)
+	return word.Missing
 }
 
 // Extremes returns the values of some rows: the smallest and the largest of each chunk.
@@ -124,22 +129,26 @@ func (v *Vector) Extremes() (values []float64) {
 }
 
 // HasWords reports whether any cell may be other than a plain number.
-func (v *Vector) HasWords() bool { return v.AnyWord(func(*Word) bool { return true }) }
+func (v *Vector) HasWords() bool { return v.AnyWord(func(Word) bool { return true }) }
 
 // HasNumber reports whether any cell may have a value.
 func (v *Vector) HasNumber() bool {
-	hasPlainNumber := slices.ContainsFunc(v.chunks, func(c Chunk) bool { return !c.allWords })
-	return hasPlainNumber || v.AnyWord(func(word *Word) bool { return !math.IsNaN(word.Value) })
+	isNumber := func(value float64) bool { return !math.IsNaN(value) }
+	return slices.ContainsFunc(v.chunks, func(c Chunk) bool {
+		return !c.allWords || slices.ContainsFunc(c.wordList().values, isNumber)
+	})
 }
 
 // HasNonValue reports whether any of the words is neither missing nor a value.
-func (v *Vector) HasNonValue() bool { return v.AnyWord((*Word).IsNonValue) }
+func (v *Vector) HasNonValue() bool { return v.AnyWord(Word.IsNonValue) }
 
 // HasMissing reports whether any of the words stands for a blank.
-func (v *Vector) HasMissing() bool { return v.AnyWord(func(word *Word) bool { return word.Missing }) }
+func (v *Vector) HasMissing() bool {
+	return slices.ContainsFunc(v.chunks, func(c Chunk) bool { return slices.Contains(c.wordList().missing, true) })
+}
 
 // AnyWord reports whether any of the words passes the test.
-func (v *Vector) AnyWord(test func(*Word) bool) bool {
+func (v *Vector) AnyWord(test func(Word) bool) bool {
 	for word := range v.Words() {
 		if test(word) {
 			return true
@@ -153,7 +162,7 @@ func (v *Vector) Text(row int) string {
 	c, start := v.find(row)
 	cell := c.at(row - start)
 	if cell.IsWord() {
-		return c.Words[cell.payload()].Text
+		return c.words.at(int(cell.payload())).Text
 	}
 	return cell.text(v.Mark)
 }
@@ -190,15 +199,33 @@ func Map[T any](v *Vector, rows []int, dst []T, f func(i int) T) {
 	}
 }
 
-// Words yields each chunk's words, which the caller may change. A text comes once or more for each chunk that has it.
-func (v *Vector) Words() iter.Seq[*Word] {
-	return func(yield func(*Word) bool) {
+// Words yields each chunk's words. A text comes once or more for each chunk that has it.
+func (v *Vector) Words() iter.Seq[Word] {
+	return func(yield func(Word) bool) {
 		for i := range v.chunks {
-			for k := range v.chunks[i].Words {
-				if !yield(&v.chunks[i].Words[k]) {
+			words := v.chunks[i].wordList()
+			for k := range words.ends {
+				if !yield(words.at(k)) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// Reread gives each word the value, and the mark of a blank, that read returns for it. Its text stays.
+// It calls read on at most so many threads.
+func (v *Vector) Reread(threads int, read func(Word) (value float64, missing bool)) {
+	const chunksPerThread = 8
+	if !v.HasWords() {
+		return
+	}
+	parallel.Spans(len(v.chunks), chunksPerThread, threads, func(first, end int) {
+		for _, c := range v.chunks[first:end] {
+			words := c.wordList()
+			for k := range words.ends {
+				words.values[k], words.missing[k] = read(words.at(k))
+			}
+		}
+	})
 }

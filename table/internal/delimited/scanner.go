@@ -1,6 +1,10 @@
 package delimited
 
-import "strings"
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+)
 
 // Scanner reads a block a cell at a time. A copy of it goes on from the same place by itself.
 type Scanner struct {
@@ -36,11 +40,26 @@ func (s *Scanner) Cell() (cell string, last bool) {
 			return cell, s.SkipTo(end)
 		}
 	}
-	end := start
+	end := start + cellLength(text[start:], separator)
+	return text[start:end], s.SkipTo(end)
+}
+
+// cellLength returns the index of the first separator or line end, or the length of the text.
+// It looks at eight bytes at once, so that the CPU need not guess where a short cell ends.
+func cellLength(text string, separator byte) int {
+	const eachByte = 0x0101010101010101
+	zeros := func(x uint64) uint64 { return (x - eachByte) &^ x & (0x80 * eachByte) } // exact up to the first
+	end := 0
+	for ; end+8 <= len(text); end += 8 {
+		chars := binary.LittleEndian.Uint64([]byte(text[end : end+8]))
+		if found := zeros(chars^uint64(separator)*eachByte) | zeros(chars^'\n'*eachByte); found != 0 {
+			return end + bits.TrailingZeros64(found)/8
+		}
+	}
 	for end < len(text) && text[end] != separator && text[end] != '\n' {
 		end++
 	}
-	return text[start:end], s.SkipTo(end)
+	return end
 }
 
 // SkipTo moves past the cell that ends at that index of [Scanner.Rest], and reports whether it ends its record.

@@ -94,7 +94,7 @@ func (c *Column) allDiffer() bool {
 func (c *Column) countFilled() int {
 	n := 0
 	for row := range c.Cells.Len() {
-		if word := c.Cells.Word(row); word == nil || word.Text != "" {
+		if word, isWord := c.Cells.Word(row); !isWord || word.Text != "" {
 			n++
 		}
 	}

@@ -102,7 +102,8 @@ func (r *reader) finish(d *draft, last bool) (*Table, error) {
 	t := d.Table
 	t.Columns = r.namedColumns(d)
 	t.Headerless = r.layout.Names == nil && r.model == nil
-	parallel.For(len(r.fields), r.options.Threads, func(i int) { r.fields[i].settleKind(t.Columns[i]) })
+	threads := r.options.Threads
+	parallel.For(len(r.fields), threads, func(i int) { r.fields[i].settleKind(t.Columns[i], threads) })
 	if r.isTyped() {
 		t.Targets, t.Naming = r.declaredTargets(), r.text.Typed.Naming
 	}
@@ -121,7 +122,7 @@ func (r *reader) dropNonData(d *draft) error {
 		return err
 	}
 	if d.whole {
-		r.skipped.subtotals.add(d.dropSubtotals()...)
+		r.skipped.subtotals.add(d.dropSubtotals(r.options.Threads)...)
 	}
 	return nil
 }

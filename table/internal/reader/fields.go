@@ -22,12 +22,12 @@ type field struct {
 }
 
 // settleKind gives a chunk's column the field's kind and order of day and month, or learns them from it.
-func (f *field) settleKind(c *Column) {
+func (f *field) settleKind(c *Column, threads int) {
 	if !f.kindKnown {
 		f.kind, f.kindKnown = c.detectKind(), true
 	}
 	c.Order, c.OrderShown = f.order, f.orderShown
-	c.SetKind(f.kind)
+	c.SetKind(f.kind, threads)
 	f.order, f.orderShown = c.Order, c.OrderShown
 }
 

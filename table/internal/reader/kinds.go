@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gnn/gnn/internal/phrase"
+	"github.com/gnn/gnn/table/internal/cells"
 	"github.com/gnn/gnn/table/internal/spell"
 )
 
@@ -87,33 +88,35 @@ func (c *Column) MostlyDates() bool {
 // markMissing makes blanks of the empty cells and the listed texts, and of no others.
 func (c *Column) markMissing(texts []string) {
 	c.Missing = texts
-	for word := range c.Cells.Words() {
-		word.Missing = word.Text == "" || slices.Contains(texts, word.Text)
-		if word.Missing {
-			word.Value = math.NaN()
+	c.Cells.Reread(1, func(word cells.Word) (float64, bool) {
+		if word.Text == "" || slices.Contains(texts, word.Text) {
+			return math.NaN(), true
 		}
-	}
+		return word.Value, false
+	})
 }
 
-// SetKind makes the column, whose cells must not be shared yet, one of that kind.
-func (c *Column) SetKind(kind Kind) {
+// SetKind makes the column, whose cells must not be shared yet, one of that kind, on at most so many threads.
+func (c *Column) SetKind(kind Kind, threads int) {
 	c.Kind = kind
 	if kind != Number {
 		c.Ambiguity, c.Assumed = nil, ""
 	}
-	if kind == Text {
-		return
-	}
-	for word := range c.Cells.Words() {
-		word.Missing = word.Missing || math.IsNaN(word.Value) && spell.BlankAmongValues(word.Text)
-	}
-	if kind == Date {
-		c.readDates()
+	switch kind {
+	case Number:
+		c.Cells.Reread(threads, func(word cells.Word) (float64, bool) { return word.Value, isBlankAmongValues(word) })
+	case Date:
+		c.readDates(threads)
+	case Text:
 	}
 }
 
+func isBlankAmongValues(word cells.Word) bool {
+	return word.Missing || math.IsNaN(word.Value) && spell.BlankAmongValues(word.Text)
+}
+
 // readDates settles the order of day and month for the column as a whole, unless it is known, and reads the dates.
-func (c *Column) readDates() {
+func (c *Column) readDates(threads int) {
 	if c.Order == spell.UnknownOrder {
 		var votes spell.OrderVotes
 		for word := range c.Cells.Words() {
@@ -127,11 +130,11 @@ func (c *Column) readDates() {
 				phrase.Quote(ambiguous))
 		}
 	}
-	for word := range c.Cells.Words() {
-		word.Value = math.NaN()
+	c.Cells.Reread(threads, func(word cells.Word) (float64, bool) {
 		date, ok := spell.Date(word.Text, c.Order)
 		if ok && c.Ambiguity == nil && !word.Missing {
-			word.Value = spell.Days(date)
+			return spell.Days(date), false
 		}
-	}
+		return math.NaN(), isBlankAmongValues(word)
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gnn/gnn/internal/phrase"
+	"github.com/gnn/gnn/table/internal/cells"
 	"github.com/gnn/gnn/table/internal/layout"
 	"github.com/gnn/gnn/table/internal/spell"
 )
@@ -86,7 +87,7 @@ func (d *decimalMarks) finish(columns []*Column, parsedWith []byte) {
 			continue
 		}
 		for word := range c.Cells.Words() {
-			if strings.ContainsAny(word.Text, ".,") {
+			if strings.IndexByte(word.Text, '.') >= 0 || strings.IndexByte(word.Text, ',') >= 0 {
 				d.votes[j].Add(word.Text)
 			}
 		}
@@ -103,9 +104,7 @@ func (d *decimalMarks) finish(columns []*Column, parsedWith []byte) {
 		case parsedWith[j] != 0:
 			c.Cells.Mark = parsedWith[j]
 		case c.Mark == ',':
-			for word := range c.Cells.Words() {
-				word.Value = spell.Number(word.Text, ',')
-			}
+			c.Cells.Reread(1, func(word cells.Word) (float64, bool) { return spell.Number(word.Text, ','), word.Missing })
 		case c.Mark == 0 && votes.Either != "":
 			c.Ambiguity = fmt.Errorf("%s may have a decimal mark or a thousands separator: "+
 				"say what the decimal mark is with --decimal point or --decimal comma", phrase.Quote(votes.Either))

@@ -56,20 +56,21 @@ func (c *Column) reread(spelling Spelling, kind Kind) *Column {
 	if next.Mark != c.Mark {
 		next.Ambiguity, next.Assumed = nil, ""
 	}
-	for word := range next.Cells.Words() {
-		*word = WordOf(word.Text, cmp.Or(next.Mark, '.'))
+	next.Cells.Reread(1, func(word cells.Word) (float64, bool) {
+		word = WordOf(word.Text, cmp.Or(next.Mark, '.'))
 		if next.PercentAsFraction {
 			word.Value = spell.PercentToFraction(word.Text, word.Value)
 		}
-	}
+		return word.Value, word.Missing
+	})
 	if next.Missing != nil {
 		next.markMissing(next.Missing)
 	}
-	next.SetKind(kind)
+	next.SetKind(kind, 1)
 	return next
 }
 
 // HasPercent reports whether any cell has a percent sign.
 func (c *Column) HasPercent() bool {
-	return c.Cells.AnyWord(func(word *cells.Word) bool { return strings.ContainsAny(word.Text, spell.PercentSigns) })
+	return c.Cells.AnyWord(func(word cells.Word) bool { return strings.ContainsAny(word.Text, spell.PercentSigns) })
 }

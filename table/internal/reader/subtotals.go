@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gnn/gnn/internal/parallel"
 	"github.com/gnn/gnn/internal/stats"
 )
 
@@ -27,17 +28,19 @@ var (
 	meanLabels = newLabelKind(meanWords+`|average`, "mean medi rata mittel moyenne average")
 )
 
-// matches spares most texts the regular expression. Dates and most IDs have too few letters.
-func (k labelKind) matches(text string) bool {
+// mayBeLabel spares dates and most IDs, which have too few letters, a closer look.
+func mayBeLabel(text string) bool {
 	letters := 0
 	for i := range len(text) {
 		if text[i] >= 'A' {
 			letters++
 		}
 	}
-	if letters < len("sum") {
-		return false
-	}
+	return letters >= len("sum")
+}
+
+// matches spares most texts the regular expression.
+func (k labelKind) matches(text string) bool {
 	lower := strings.ToLower(text)
 	hasStem := slices.ContainsFunc(k.stems, func(stem string) bool { return strings.Contains(lower, stem) })
 	return hasStem && k.label.MatchString(text)
@@ -45,10 +48,21 @@ func (k labelKind) matches(text string) bool {
 
 // findSubtotals returns the rows among the data that are sums or means of other rows. Their numbers must show that,
 // and so must either their labels or their places.
-func (d *draft) findSubtotals() []int {
-	totals := d.confirmSums(d.labelledAs(sumLabels), 1)
+func (d *draft) findSubtotals(threads int) []int {
+	texts := make([]map[string]bool, len(d.Columns)) // of each column, those that label sums or means
+	parallel.For(len(texts), threads, func(j int) {
+		for word := range d.Columns[j].Cells.Words() {
+			if word.IsNonValue() && mayBeLabel(word.Text) && (sumLabels.matches(word.Text) || meanLabels.matches(word.Text)) {
+				if texts[j] == nil {
+					texts[j] = map[string]bool{}
+				}
+				texts[j][word.Text] = true
+			}
+		}
+	})
+	totals := d.confirmSums(d.labelledAs(sumLabels, texts), 1)
 	if totals == nil { // one number may well lie at the mean of a few others
-		totals = d.confirmSums(d.labelledAs(meanLabels), 2)
+		totals = d.confirmSums(d.labelledAs(meanLabels, texts), 2)
 	}
 	if totals == nil {
 		totals = d.confirmSums(d.placedAsSums(), 2)
@@ -57,8 +71,8 @@ func (d *draft) findSubtotals() []int {
 }
 
 // dropSubtotals returns the lines of the rows that it drops.
-func (d *draft) dropSubtotals() (lines []int) {
-	totals := d.findSubtotals()
+func (d *draft) dropSubtotals(threads int) (lines []int) {
+	totals := d.findSubtotals(threads)
 	if len(totals) == 0 {
 		return nil
 	}
@@ -78,18 +92,14 @@ func (d *draft) dropSubtotals() (lines []int) {
 	return lines
 }
 
-// labelledAs returns, in order, the rows that have such a label in any column.
-func (d *draft) labelledAs(kind labelKind) []int {
+// labelledAs returns, in order, the rows that have such a label in any column, given the texts that may be one.
+func (d *draft) labelledAs(kind labelKind, texts []map[string]bool) []int {
 	rows := map[int]bool{}
-	for _, c := range d.Columns {
-		labels := map[string]bool{}
-		for word := range c.Cells.Words() {
-			if word.IsNonValue() && kind.matches(word.Text) {
-				labels[word.Text] = true
-			}
-		}
+	for j, c := range d.Columns {
+		labels := maps.Clone(texts[j])
+		maps.DeleteFunc(labels, func(text string, _ bool) bool { return !kind.matches(text) })
 		for row := 0; len(labels) > 0 && row < d.Rows(); row++ {
-			if word := c.Cells.Word(row); word != nil && labels[word.Text] {
+			if word, _ := c.Cells.Word(row); labels[word.Text] {
 				rows[row] = true
 			}
 		}

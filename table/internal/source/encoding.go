@@ -95,8 +95,11 @@ func (d *guessingDecoder) Read(p []byte) (int, error) {
 
 func asciiPrefix(text []byte) int {
 	n := 0
-	for n+8 <= len(text) && binary.LittleEndian.Uint64(text[n:])&0x8080808080808080 == 0 {
-		n += 8
+	for ; n+32 <= len(text); n += 32 {
+		part, order := text[n:n+32], binary.LittleEndian
+		if (order.Uint64(part)|order.Uint64(part[8:])|order.Uint64(part[16:])|order.Uint64(part[24:]))&0x8080808080808080 != 0 {
+			break
+		}
 	}
 	for n < len(text) && text[n] < utf8.RuneSelf {
 		n++

@@ -81,15 +81,20 @@ func Date(text string, order Order) (time.Time, bool) {
 // parser of its own.
 func isoDate(text string) (time.Time, bool) {
 	const day = len(time.DateOnly)
+	whole := []byte("0000-00-00T00:00:00Z")
 	switch {
 	case len(text) < day || text[4] != '-' || text[7] != '-':
 		return time.Time{}, false
 	case len(text) == day:
-		text += "T00:00:00Z"
+		copy(whole, text)
 	case len(text) == len(time.DateTime) && (text[day] == ' ' || text[day] == 'T'):
-		text = text[:day] + "T" + text[day+1:] + "Z"
+		copy(whole, text)
+		whole[day] = 'T'
+	default:
+		whole = append(whole[:0], text...)
 	}
-	date, err := time.Parse(time.RFC3339, text)
+	var date time.Time
+	err := date.UnmarshalText(whole)
 	return date.UTC(), err == nil
 }
 
@@ -132,10 +137,13 @@ var weekday = regexp.MustCompile(`(?i)^(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)
 
 // dateFields picks the year, month and day out of text. The year is 0 if there are none.
 func dateFields(text string, order Order) (year, month, day int) {
-	numbers := make([]string, 0, 4)
+	const maxNumbers = 3
+	numbers := make([]string, 0, maxNumbers)
 	for token, rest := cutToken(text); token != ""; token, rest = cutToken(rest) {
 		name := strings.ToLower(token)
 		switch {
+		case allDigits(token) && len(numbers) == maxNumbers:
+			return 0, 0, 0
 		case allDigits(token):
 			numbers = append(numbers, token)
 		case month == 0 && calendar.Month(name) > 0:

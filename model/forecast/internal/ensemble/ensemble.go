@@ -111,7 +111,7 @@ func spans(times []float64, count int) [][]int {
 	if len(splits) == 0 {
 		return [][]int{stats.Sequence(len(times))}
 	}
-	cut := [][]int{splits[len(splits)-1].Train}
+	cut := [][]int{splits[len(splits)-1].Train()}
 	for _, split := range slices.Backward(splits) {
 		cut = append(cut, split.Held)
 	}

@@ -110,12 +110,14 @@ func deepStep(t testing.TB, runtime graph.Runtime, name string, batch, side, wid
 	return machine, d.weights
 }
 
-// These sizes bring in products by example, with and without padded rows, sub-bands,
+// These sizes bring in products by example, with and without padded rows, sub-bands, several panels,
 // and gradients that are summed over pairs of examples.
 func TestDeepStepsAgreeWithTheTapeMachine(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
 	for name := range deepNets {
-		for _, size := range []struct{ batch, side, width int }{{7, 24, 3}, {7, 24, 8}, {17, 12, 20}, {3, 12, 16}} {
+		for _, size := range []struct{ batch, side, width int }{
+			{7, 24, 3}, {7, 24, 8}, {17, 12, 20}, {3, 12, 16}, {2, 48, 3}, {2, 48, 8},
+		} {
 			var results [3][]float64
 			for i, r := range []graph.Runtime{{Tape: true}, {Threads: 1}, {Threads: 3}} {
 				machine, weights := deepStep(t, r, name, size.batch, size.side, size.width)

@@ -3,7 +3,6 @@ package graph
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/gnn/gnn/graph/internal/ir"
 	"github.com/gnn/gnn/internal/kernel"
@@ -128,12 +127,11 @@ func bindDistances[T Float](metric Metric) Binder {
 		return func() {
 			calls.Run()
 			for i := range out.Rows {
-				row := Row[T](x, i)
-				if slices.ContainsFunc(row, isBlank) {
+				if isBlank(Row[T](out, i)[0]) { // as any blank in the row makes it
 					if withBlanks == nil { // most tables have none
 						withBlanks = bindBlankDistances[T](w, metric)
 					}
-					withBlanks(Row[T](out, i), row)
+					withBlanks(Row[T](out, i), Row[T](x, i))
 				}
 			}
 		}

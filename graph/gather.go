@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
@@ -33,7 +35,7 @@ func (b *Builder) Gather(x *Node, columns []int) *Node {
 		}
 	})
 	return b.Apply(Op{
-		Name: string(ops.Gather), Settings: columns, Rows: rows, Cols: len(columns), Bind32: bind, Bind64: bind,
+		Name: string(ops.Gather), Settings: digestOf(columns), Rows: rows, Cols: len(columns), Bind32: bind, Bind64: bind,
 		expand: func(g *ir.Graph, in []*ir.Node) *ir.Node { return g.Gather(in[0], columns) },
 		Gradient: func(b *Builder, _ []*Node, _, grad *Node) []*Node {
 			return []*Node{b.Scatter(grad, columns, cols)}
@@ -60,12 +62,18 @@ func (b *Builder) Scatter(x *Node, columns []int, cols int) *Node {
 		}
 	})
 	return b.Apply(Op{
-		Name: string(ops.Scatter), Settings: columns, Rows: rows, Cols: cols, Bind32: bind, Bind64: bind,
+		Name: string(ops.Scatter), Settings: digestOf(columns), Rows: rows, Cols: cols, Bind32: bind, Bind64: bind,
 		expand: func(g *ir.Graph, in []*ir.Node) *ir.Node { return g.Scatter(in[0], columns, cols) },
 		Gradient: func(b *Builder, _ []*Node, _, grad *Node) []*Node {
 			return []*Node{b.Gather(grad, columns)}
 		},
 	}, x)
+}
+
+// digestOf stands for a list among an op's settings. To print the list of a convolution would take far longer.
+func digestOf(columns []int) [sha256.Size]byte {
+	const intBytes = int(unsafe.Sizeof(0))
+	return sha256.Sum256(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(columns))), len(columns)*intBytes))
 }
 
 func checkColumns(columns []int, cols int) error {

@@ -77,8 +77,8 @@ func (c *Conv) patches(b *graph.Builder, x *graph.Node) *graph.Node {
 
 // patchColumns lists the columns of the input that make up one patch after another.
 func (c *Conv) patchColumns() []int {
-	var columns []int
 	down, across := c.positions()
+	columns := make([]int, 0, down*across*c.Window.size()*c.Input.Channels)
 	for position := range down * across {
 		top := position/across*c.stride() - (c.Window.Height-1)/2
 		left := position%across*c.stride() - (c.Window.Width-1)/2

@@ -84,8 +84,8 @@ func (p Pooling) Output() Shape {
 
 // columns lists the columns of the input that hold one pixel of every window, counted line by line.
 func (p Pooling) columns(pixel int) []int {
-	var columns []int
 	output := p.Output()
+	columns := make([]int, 0, output.Size())
 	for position := range output.Positions() {
 		y := position/output.Width*p.Window.Height + pixel/p.Window.Width
 		x := position%output.Width*p.Window.Width + pixel%p.Window.Width

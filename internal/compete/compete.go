@@ -5,6 +5,8 @@
 package compete
 
 import (
+	"gorgonia.org/tensor"
+
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/kernel"
 )
@@ -43,4 +45,12 @@ func firstBlank[T graph.Float](row []T) int {
 		}
 	}
 	return len(row)
+}
+
+// roundingMargin is far more than the fraction of a squared length that rounding can take from a sum of products.
+func roundingMargin(b *graph.Builder) float64 {
+	if b.Dtype() == tensor.Float32 {
+		return 1e-4
+	}
+	return 1e-11
 }

@@ -43,6 +43,14 @@ func (g Grid) wrap(o offset) offset {
 	return offset{min(o.cols, float64(g.Cols)-o.cols), min(o.rows, float64(g.Rows)-o.rows)}
 }
 
+// rowKinds returns 2 if every other row is indented, and otherwise 1.
+func (g Grid) rowKinds() int {
+	if g.Hex {
+		return 2
+	}
+	return 1
+}
+
 // indent returns how far a row is shifted to the right.
 func (g Grid) indent(row int) float64 {
 	if g.Hex {

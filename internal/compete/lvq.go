@@ -15,9 +15,9 @@ type LVQBatch struct {
 	// A row of weight 0 is skipped.
 	Targets *graph.Node
 	Rates   *graph.Node // a column with each row's rate or, for OLVQ1, a row with each prototype's
-	// Distances go from a single row to each prototype, under any metric. For a block of rows the metric is
-	// the Euclidean one, and any numbers will do that order the prototypes as it does.
-	Distances *graph.Node
+	// A single row has Distances to each prototype, under any metric. A block of rows is measured by the Euclidean
+	// one, and has a Centre, which is a row near the middle of the data.
+	Distances, Centre *graph.Node
 }
 
 // LVQResult is what a step of LVQ gives. As new values of the batch's nodes, W and Rates touch only what changes.
@@ -32,9 +32,10 @@ const (
 	FirstStep         // its step
 	SecondUnit        // the second nearest, if the rule looks at it
 	SecondStep
-	Rate     // the rate that applied to the row, before its weight
-	Mistake  // the row's weight if the nearest prototype was of another class, and otherwise 0
-	moveCols // the number of columns
+	Rate       // the rate that applied to the row, before its weight
+	Mistake    // the row's weight if the nearest prototype was of another class, and otherwise 0
+	moveLength // the distance that the prototypes move, in a block of rows
+	moveCols   // the number of columns
 )
 
 // LVQ applies the rule to each row of the batch in turn. A block of rows gives the same result as its rows would
@@ -47,12 +48,14 @@ func LVQ(b *graph.Builder, batch LVQBatch, rule LVQRule) LVQResult {
 		return LVQResult{failed, failed, failed}
 	}
 	computeMoves := graph.Op{Name: "ComputeMoves", Settings: rule, Rows: rows, Cols: moveCols}
-	computeMoves.Bind32, computeMoves.Bind64 = bindRowMoves[float32](rule), bindRowMoves[float64](rule)
+	var moves *graph.Node
 	if rows > 1 {
-		computeMoves.Bind32, computeMoves.Bind64 = bindBlockMoves[float32](rule), bindBlockMoves[float64](rule)
+		moves = blockMoves(b, batch, rule, computeMoves)
+	} else {
+		computeMoves.Bind32, computeMoves.Bind64 = bindRowMoves[float32](rule), bindRowMoves[float64](rule)
+		nearest := b.Nearest(batch.Distances, rule.Contenders())
+		moves = b.Apply(computeMoves, batch.Classes, batch.Targets, batch.Rates, nearest)
 	}
-	nearest := b.Nearest(batch.Distances, rule.Contenders())
-	moves := b.Apply(computeMoves, batch.Classes, batch.Targets, batch.Rates, nearest, batch.W, batch.X, batch.Distances)
 
 	result := LVQResult{Rates: batch.Rates, Moves: moves}
 	result.W = b.Apply(graph.Op{
@@ -75,30 +78,26 @@ func (batch LVQBatch) fits(rule LVQRule) bool {
 	if rule.MaxRate > 0 {
 		ratesFit = hasDims(batch.Rates, 1, units)
 	}
-	return ratesFit && units >= rule.Contenders() && hasDims(batch.Classes, units, 1) &&
-		hasDims(batch.X, rows, inputs) && hasDims(batch.Targets, rows, 2) && hasDims(batch.Distances, rows, units)
+	isMeasured := rows == 1 && hasDims(batch.Distances, 1, units) || rows > 1 && hasDims(batch.Centre, 1, inputs)
+	return ratesFit && isMeasured && units >= rule.Contenders() && hasDims(batch.Classes, units, 1) &&
+		hasDims(batch.X, rows, inputs) && hasDims(batch.Targets, rows, 2)
 }
 
-// lvqInputs is the memory of the inputs of ComputeMoves.
+// lvqInputs is the memory of the first inputs of ComputeMoves.
 type lvqInputs[T graph.Float] struct {
-	rule                             LVQRule
-	classes, targets, rates, nearest *cells[T]
-	w, x, distances                  *cells[T]
+	rule                    LVQRule
+	classes, targets, rates *cells[T]
 }
 
 func newLVQInputs[T graph.Float](rule LVQRule, in []graph.Matrix) *lvqInputs[T] {
-	return &lvqInputs[T]{
-		rule: rule, classes: cellsOf[T](in[0]), targets: cellsOf[T](in[1]), rates: cellsOf[T](in[2]),
-		nearest: cellsOf[T](in[3]), w: cellsOf[T](in[4]), x: cellsOf[T](in[5]), distances: cellsOf[T](in[6]),
-	}
+	return &lvqInputs[T]{rule: rule, classes: cellsOf[T](in[0]), targets: cellsOf[T](in[1]), rates: cellsOf[T](in[2])}
 }
 
 // bindRowMoves serves a batch of one row.
 func bindRowMoves[T graph.Float](rule LVQRule) graph.Binder {
 	return func(out graph.Matrix, matrices []graph.Matrix) func() {
-		in, move := newLVQInputs[T](rule, matrices), graph.Row[T](out, 0)
+		in, nearest, move := newLVQInputs[T](rule, matrices), graph.Row[T](matrices[3], 0), graph.Row[T](out, 0)
 		return func() {
-			nearest := in.nearest.row(0)
 			rate := in.rates.at(0, 0)
 			if rule.MaxRate > 0 {
 				rate = in.rates.at(0, int(nearest[0]))

@@ -2,8 +2,10 @@ package compete
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/kernel"
 )
 
 // Neighbourhood is the function h that says how strongly a unit follows a winner at grid distance d, given a
@@ -75,15 +77,18 @@ func Influence(b *graph.Builder, g Grid, n Neighbourhood, winner, rate, squaredR
 	return b.Mul(rate, n.apply(b, lookUpDistances(b, g, n, winner), squaredRadius))
 }
 
-// separableNeighbourhood takes an exponential for each row and each half column of the grid, and not for each unit.
+// separableNeighbourhood takes an exponential for each offset along the rows and along the columns of the grid,
+// and not for each unit.
 func separableNeighbourhood(b *graph.Builder, g Grid, n Neighbourhood, winner, rate, squaredRadius *graph.Node,
 ) *graph.Node {
 	var squared []float64
-	for rows := range g.Rows {
-		squared = append(squared, g.squaredLength(g.wrap(offset{rows: float64(rows)})))
+	for rows := 1 - g.Rows; rows < g.Rows; rows++ {
+		squared = append(squared, g.squaredLength(g.wrap(offset{rows: math.Abs(float64(rows))})))
 	}
-	for halfCols := range 2 * g.Cols {
-		squared = append(squared, g.squaredLength(g.wrap(offset{cols: float64(halfCols) / 2})))
+	for row := range g.rowKinds() {
+		for cols := -g.Cols; cols < g.Cols; cols++ {
+			squared = append(squared, g.squaredLength(offset{cols: g.offset(cols, 0, row).cols}))
+		}
 	}
 	factors := n.apply(b, b.Constant("offsets", 1, len(squared), squared), squaredRadius)
 	return b.Apply(graph.Op{
@@ -94,27 +99,17 @@ func separableNeighbourhood(b *graph.Builder, g Grid, n Neighbourhood, winner, r
 
 func bindSeparable[T graph.Float](g Grid) graph.Binder {
 	return func(out graph.Matrix, in []graph.Matrix) func() {
-		influence := graph.Row[T](out, 0)
+		spread := kernel.Spreader(graph.Row[T](out, 0), g.Cols)
 		winner, rate, factors := graph.Row[T](in[0], 0), graph.Row[T](in[1], 0), graph.Row[T](in[2], 0)
-		byRows, byHalfCols := factors[:g.Rows], factors[g.Rows:]
-		odd := 0 // masks the bit of a row's number that says whether the row is indented
-		if g.Hex {
-			odd = 1
-		}
-		// The rate times the factor of each column, for the rows that are not indented and for those that are.
-		lines := [2][]T{make([]T, g.Cols), make([]T, g.Cols)}
+		// The factors by columns are for a row that is in line with the winner's, and for one half a unit to its right.
+		byRows, inLine, shifted := factors[:2*g.Rows-1], factors[2*g.Rows-1:], factors[len(factors)-2*g.Cols:]
 		return func() {
 			col, row := g.cell(float64(winner[0]))
-			for indent, line := range lines[:odd+1] {
-				halfCols := indent - row&odd - 2*col
-				for i := range line {
-					line[i] = rate[0] * byHalfCols[max(halfCols, -halfCols)]
-					halfCols += 2
-				}
+			even, odd := inLine[g.Cols-col:], shifted[g.Cols-col:]
+			if g.indent(row) > 0 {
+				even, odd = shifted[g.Cols-col-1:], even
 			}
-			for j := range g.Rows {
-				scaleTo(influence[j*g.Cols:][:g.Cols], byRows[max(j-row, row-j)], lines[j&odd])
-			}
+			spread(&rate[0], byRows[g.Rows-1-row:], even, odd)
 		}
 	}
 }
@@ -123,21 +118,6 @@ func bindSeparable[T graph.Float](g Grid) graph.Binder {
 func (g Grid) cell(index float64) (col, row int) {
 	unit := min(max(int(index), 0), g.Cols*g.Rows-1)
 	return unit % g.Cols, unit / g.Cols
-}
-
-func scaleTo[T graph.Float](dst []T, factor T, src []T) {
-	if factor == 0 {
-		clear(dst)
-		return
-	}
-	i := 0
-	for ; i+4 <= len(dst); i += 4 {
-		to, from := (*[4]T)(dst[i:i+4]), (*[4]T)(src[i:i+4])
-		to[0], to[1], to[2], to[3] = factor*from[0], factor*from[1], factor*from[2], factor*from[3]
-	}
-	for ; i < len(dst); i++ {
-		dst[i] = factor * src[i]
-	}
 }
 
 // lookUpDistances returns a row with each unit's squared distance from the winner. It reads them from a table of

@@ -9,19 +9,10 @@ import (
 // the score ‖w‖²/2 − x·w orders the units as their distances from x do. The rows and the units are first taken
 // relative to a centre near the middle of the data, or the terms would cancel when the data lie far from zero.
 
-// DistanceScores returns the score of each unit w for each row x. The centre is a row.
-func DistanceScores(b *graph.Builder, x, w, centre *graph.Node) *graph.Node {
-	negated := b.Sub(b.Transpose(centre), w)
-	// This subtracts the centre from x by way of the offsets, which saves a pass over x.
-	offsets := b.ColumnSums(b.Mul(negated, b.Sub(b.Scale(0.5, negated), b.Transpose(centre))))
-	return b.Add(b.MatMul(x, negated), offsets)
-}
-
 // Search finds the winners of a block of rows by their scores.
 type Search struct {
-	// BlankInputs lists the inputs that may have blank cells. A row is measured on the cells that it has,
-	// and the sum is scaled up to the full number of inputs.
-	BlankInputs []int
+	// A row of the Block is measured on the cells that it has, and the sum is scaled up to the full number of inputs.
+	Block *Block
 	// Axes, if it has rows, lets the search skip most scores: see [Search.boundedNearest]. Its columns are orthonormal,
 	// and should span the directions in which the rows vary most. They change only the speed.
 	Axes graph.Matrix
@@ -49,13 +40,17 @@ func (u *Units) Nodes() (nodes []**graph.Node) {
 	return nodes
 }
 
-// Prepare adds the nodes that depend on the weights w alone. It subtracts the centre, a row, from each unit.
+// newUnits subtracts the centre, a row, from each unit of w.
+func newUnits(b *graph.Builder, w, centre *graph.Node) Units {
+	negated := b.Sub(b.Transpose(centre), w)
+	return Units{Negated: negated, Offsets: b.Scale(0.5, b.ColumnSums(b.Square(negated)))}
+}
+
+// Prepare adds the nodes that depend on the weights w alone.
 func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
-	u := Units{Negated: b.Sub(b.Transpose(centre), w)}
-	halfSquares := b.Scale(0.5, b.Square(u.Negated))
-	u.Offsets = b.ColumnSums(halfSquares)
-	if len(s.BlankInputs) > 0 {
-		u.HalfSquares = b.Lookup(b.Indices("blank inputs", s.BlankInputs), halfSquares)
+	u := newUnits(b, w, centre)
+	if len(s.Block.Inputs) > 0 {
+		u.HalfSquares = b.Scale(0.5, b.Square(b.Lookup(b.Indices("blank inputs", s.Block.Inputs), u.Negated)))
 	}
 	if s.Axes.Rows > 0 {
 		u.NegatedRows = b.Transpose(u.Negated)
@@ -65,50 +60,57 @@ func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
 }
 
 // Winners returns the index of each row's nearest unit, and the squared Euclidean distance to it.
-// The centre must have been subtracted from the rows x.
-func (s Search) Winners(b *graph.Builder, x *graph.Node, u Units) (unit, squared *graph.Node) {
-	filled, offsets := x, u.Offsets
-	if len(s.BlankInputs) > 0 {
-		filled, offsets = b.ZeroBlanks(x), offsetsWithoutBlanks(b, b.Gather(x, s.BlankInputs), u)
+// The centre must be the one that the units were prepared with.
+func (s Search) Winners(b *graph.Builder, centre *graph.Node, u Units) (unit, squared *graph.Node) {
+	x, offsets := s.Block.Centred(b, centre), u.Offsets
+	hasBlanks := len(s.Block.Inputs) > 0
+	if hasBlanks {
+		offsets = s.Block.offsetsWithoutBlanks(b, u)
 	}
 	var nearest *graph.Node
 	if s.Axes.Rows > 0 {
-		nearest = s.boundedNearest(b, filled, offsets, u)
+		nearest = s.boundedNearest(b, x, offsets, u)
 	} else {
-		nearest = b.Nearest(b.Add(b.MatMul(filled, u.Negated), offsets), 1)
+		nearest = b.Nearest(b.Add(b.MatMul(x, u.Negated), offsets), 1)
 	}
 	// Rounding can take a distance near 0 below it.
-	squared = b.Abs(b.Add(b.RowSums(b.Square(filled)), b.Scale(2, b.Column(nearest, 1))))
-	if len(s.BlankInputs) > 0 {
-		_, inputs := graph.Dims(x)
-		neverBlank := b.Const(float64(inputs - len(s.BlankInputs)))
-		present := b.Maximum(b.Add(neverBlank, b.RowSums(b.Present(b.Gather(x, s.BlankInputs)))), b.Const(1))
-		squared = b.Mul(squared, b.Div(b.Const(float64(inputs)), present))
+	squared = b.Abs(b.Add(b.RowSums(b.Square(x)), b.Scale(2, b.Column(nearest, 1))))
+	if hasBlanks {
+		squared = b.Mul(squared, s.Block.upscales(b))
 	}
 	return b.Column(nearest, 0), squared
 }
 
 // offsetsWithoutBlanks returns ‖w‖²/2 for each row and unit, over the inputs that the row has.
-// It subtracts the terms of the blank cells, so that a few blanks cost little. Here x has only the blank inputs.
-func offsetsWithoutBlanks(b *graph.Builder, x *graph.Node, u Units) *graph.Node {
-	rows, _ := graph.Dims(x)
+// It subtracts the terms of the blank cells, so that a few blanks cost little.
+func (k *Block) offsetsWithoutBlanks(b *graph.Builder, u Units) *graph.Node {
 	_, units := graph.Dims(u.Offsets)
-	return b.Apply(graph.Op{
-		Name: "OffsetsWithoutBlanks", Rows: rows, Cols: units, RowWise: true,
-		Bind32: bindOffsetsWithoutBlanks[float32], Bind64: bindOffsetsWithoutBlanks[float64],
-	}, x, u.Offsets, u.HalfSquares)
+	return k.apply(b, "OffsetsWithoutBlanks", units,
+		bindOffsetsWithoutBlanks[float32](k), bindOffsetsWithoutBlanks[float64](k), u.Offsets, u.HalfSquares)
 }
 
-func bindOffsetsWithoutBlanks[T graph.Float](out graph.Matrix, in []graph.Matrix) func() {
-	offsets, x, whole, halfSquares := cellsOf[T](out), cellsOf[T](in[0]), graph.Row[T](in[1], 0), cellsOf[T](in[2])
-	return func() {
-		for i := range out.Rows {
-			copy(offsets.row(i), whole)
-			for input, value := range x.row(i) {
-				if isBlank(value) {
-					kernel.AddMultiple(offsets.row(i), -1, halfSquares.row(input))
+func bindOffsetsWithoutBlanks[T graph.Float](k *Block) rowBinder {
+	return func(out graph.Matrix, in []graph.Matrix) func([]int) {
+		offsets, whole, halfSquares := cellsOf[T](out), graph.Row[T](in[0], 0), cellsOf[T](in[1])
+		return func(rows []int) {
+			for i, row := range rows {
+				copy(offsets.row(i), whole)
+				for _, blank := range k.of(row) {
+					kernel.AddMultiple(offsets.row(i), -1, halfSquares.row(int(blank)))
 				}
 			}
 		}
 	}
+}
+
+// upscales returns, for each row, the number of inputs over the number that the row has.
+func (k *Block) upscales(b *graph.Builder) *graph.Node {
+	bind := func(out graph.Matrix, _ []graph.Matrix) func([]int) {
+		return func(rows []int) {
+			for i, row := range rows {
+				out.Set(i, 0, float64(k.x.Cols)/float64(max(k.x.Cols-len(k.of(row)), 1)))
+			}
+		}
+	}
+	return k.apply(b, "Upscales", 1, bind, bind)
 }

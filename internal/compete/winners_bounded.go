@@ -25,14 +25,10 @@ const (
 
 // sketch returns each row's coordinates along the axes, and then the length of its residual times the sign.
 func (s Search) sketch(b *graph.Builder, x *graph.Node, sign float64) *graph.Node {
-	// The residual is lengthened by far more than rounding can take from it, or from the bound.
-	margin := 1e-11
-	if b.Dtype() == tensor.Float32 {
-		margin = 1e-4
-	}
 	axes := b.Constant("axes", s.Axes.Rows, s.Axes.Cols, s.Axes.Dense(tensor.Float64).Float64s())
 	along := b.MatMul(x, axes)
-	squaredResidual := b.Sub(b.Scale(1+margin, b.RowSums(b.Square(x))), b.RowSums(b.Square(along)))
+	// The residual is lengthened, so that the bound holds whatever the rounding.
+	squaredResidual := b.Sub(b.Scale(1+roundingMargin(b), b.RowSums(b.Square(x))), b.RowSums(b.Square(along)))
 	return b.Concat(along, b.Scale(sign, b.Sqrt(b.Abs(squaredResidual))))
 }
 
@@ -44,7 +40,7 @@ func (s Search) boundedNearest(b *graph.Builder, x, offsets *graph.Node, u Units
 		Name: "BoundedNearest", Rows: rows, Cols: 2, RowWiseInputs: 3,
 		Bind32: bindBoundedNearest[float32], Bind64: bindBoundedNearest[float64],
 	}
-	if len(s.BlankInputs) > 0 {
+	if len(s.Block.Inputs) > 0 {
 		op.RowWiseInputs++
 	}
 	return b.Apply(op, x, bounds, b.Nearest(bounds, 1), offsets, u.NegatedRows, u.Negated)
@@ -53,6 +49,7 @@ func (s Search) boundedNearest(b *graph.Builder, x, offsets *graph.Node, u Units
 // boundedSearch is the memory of BoundedNearest for a band of rows.
 type boundedSearch[T graph.Float] struct {
 	x, bounds, lowestBound, offsets, negatedRows, nearest *cells[T]
+	sieve                                                 *kernel.Sieve[T]
 }
 
 func bindBoundedNearest[T graph.Float](out graph.Matrix, in []graph.Matrix) func() {
@@ -62,7 +59,7 @@ func bindBoundedNearest[T graph.Float](out graph.Matrix, in []graph.Matrix) func
 	}
 	search := &boundedSearch[T]{
 		x: cellsOf[T](x), bounds: cellsOf[T](in[1]), lowestBound: cellsOf[T](in[2]), offsets: cellsOf[T](offsets),
-		negatedRows: cellsOf[T](in[4]), nearest: cellsOf[T](out),
+		negatedRows: cellsOf[T](in[4]), nearest: cellsOf[T](out), sieve: kernel.NewSieve[T](negated.Cols),
 	}
 	set, scores := kernel.For[T](), raw[T](graph.NewMatrix(out.Dtype(), out.Rows, negated.Cols))
 	product := kernel.Product{
@@ -86,8 +83,9 @@ func (s *boundedSearch[T]) findWinner(i int) (dotProducts int) {
 	x, offsets := s.x.row(i), s.offsets.row(i)
 	first := int(s.lowestBound.at(i, 0))
 	winner, best := first, offsets[first]+kernel.InnerProduct(x, s.negatedRows.row(first))
-	for unit, bound := range s.bounds.row(i) {
-		if bound > best || unit == first {
+	bounds := s.bounds.row(i)
+	for _, unit := range s.sieve.AtMost(bounds, best) {
+		if bounds[unit] > best || unit == first {
 			continue
 		}
 		dotProducts++

@@ -10,6 +10,7 @@ import (
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/compete"
 	"github.com/gnn/gnn/internal/linalg"
+	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/layers"
 )
 
@@ -55,16 +56,12 @@ func TestSearchFindsTheNearestUnit(t *testing.T) {
 	for _, noise := range []float64{0, 0.1, 3} {
 		for _, blankFraction := range []float64{0, 0.1} {
 			x, units := points(random, 130, noise, blankFraction), points(random, 300, noise, 0)
-			var blankInputs []int
-			for j := 1; j < inputs && blankFraction > 0; j += 2 {
-				blankInputs = append(blankInputs, j)
-			}
 			units.CopyRow(299, units, 7) // a tie goes to the first
 			x.CopyRow(0, units, 7)
 			for _, axes := range []graph.Matrix{{}, mainAxes} {
 				for _, runtime := range []graph.Runtime{{}, {Float32: true}, {Tape: true}} {
 					t.Run(fmt.Sprint(noise, blankFraction, axes.Cols, runtime), func(t *testing.T) {
-						expectNearest(t, runtime, compete.Search{BlankInputs: blankInputs, Axes: axes}, x, units)
+						expectNearest(t, runtime, axes, x, units)
 					})
 				}
 			}
@@ -72,17 +69,18 @@ func TestSearchFindsTheNearestUnit(t *testing.T) {
 	}
 }
 
-func expectNearest(t *testing.T, runtime graph.Runtime, search compete.Search, x, units graph.Matrix) {
+func expectNearest(t *testing.T, runtime graph.Runtime, axes, x, units graph.Matrix) {
 	t.Helper()
 	b := runtime.Builder()
-	rows, centre := b.Input("x", x.Rows, inputs), b.Constant("centre", 1, inputs, slices.Repeat([]float64{100}, inputs))
+	search := compete.Search{Block: compete.NewBlock(runtime, x, x.Rows), Axes: axes}
+	centre := b.Constant("centre", 1, inputs, slices.Repeat([]float64{100}, inputs))
 	prepared := search.Prepare(b, b.Param(layers.NewCompetitive(units).Weights), centre)
-	winners, squared := search.Winners(b, b.Sub(rows, centre), prepared)
+	winners, squared := search.Winners(b, centre, prepared)
 	machine, err := runtime.Machine(b, winners, squared)
 	if err != nil {
 		t.Fatal(err)
 	}
-	machine.Matrix(rows).CopyFrom(x)
+	search.Block.Choose(stats.Sequence(x.Rows))
 	if err := machine.Run(); err != nil {
 		t.Fatal(err)
 	}

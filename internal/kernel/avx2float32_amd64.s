@@ -4729,6 +4729,61 @@ TEXT onStore<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    instruction_handler+0(SI), DX
 	JMP     DX
 
+TEXT onPick<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    BX, DX
+	IMULQ   instruction_rowStep+0(SI), DX
+	ADDQ    instruction_data+0(SI), DX
+	MOVQ    CX, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y0
+	MOVQ    CX, DI
+	ADDQ    R8, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y1
+	MOVQ    CX, DI
+	ADDQ    R9, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y2
+	MOVQ    CX, DI
+	ADDQ    R10, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y3
+	MOVQ    CX, DI
+	ADDQ    R11, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y4
+	MOVQ    CX, DI
+	ADDQ    R12, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y5
+	MOVQ    CX, DI
+	ADDQ    R13, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y6
+	MOVQ    CX, DI
+	ADDQ    R14, DI
+	SHRQ    $0x03, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Y7
+	LEAQ    instruction__size+0(SI), SI
+	MOVQ    instruction_handler+0(SI), DX
+	JMP     DX
+
 // func avx2Float32Handlers(args *byte)
 TEXT ·avx2Float32Handlers(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
@@ -4816,6 +4871,8 @@ TEXT ·avx2Float32Handlers(SB), NOSPLIT, $0-8
 	MOVQ DX, (16*const_Tanh)+0(AX)
 	LEAQ onStore<>+0(SB), DX
 	MOVQ DX, (16*const_Store)+0(AX)
+	LEAQ onPick<>+0(SB), DX
+	MOVQ DX, (16*const_Pick)+0(AX)
 	RET
 
 // func avx2Float32Pack(args *byte)
@@ -6198,6 +6255,63 @@ walked274:
 	VZEROUPPER
 	RET
 
+// func avx2Float32SquaredDistance(args *byte)
+TEXT ·avx2Float32SquaredDistance(SB), NOSPLIT, $0-8
+	MOVQ   args+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   sliceArgs_bytes+0(AX), DX
+	MOVQ   sliceArgs_x+0(AX), BX
+	MOVQ   sliceArgs_y+0(AX), SI
+	XORQ   CX, CX
+
+walk277:
+	LEAQ        128(CX), DI
+	CMPQ        DI, DX
+	JGT         walked276
+	VMOVUPS     (BX)(CX*1), Y4
+	VSUBPS      (SI)(CX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y0
+	VMOVUPS     32(BX)(CX*1), Y4
+	VSUBPS      32(SI)(CX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y1
+	VMOVUPS     64(BX)(CX*1), Y4
+	VSUBPS      64(SI)(CX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     96(BX)(CX*1), Y4
+	VSUBPS      96(SI)(CX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	MOVQ        DI, CX
+	JMP         walk277
+
+walked276:
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
+	VADDPS Y1, Y0, Y0
+
+walk279:
+	LEAQ        32(CX), DI
+	CMPQ        DI, DX
+	JGT         walked278
+	VMOVUPS     (BX)(CX*1), Y4
+	VSUBPS      (SI)(CX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y0
+	MOVQ        DI, CX
+	JMP         walk279
+
+walked278:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVUPS    Y0, sliceArgs_number+0(AX)
+	VZEROUPPER
+	RET
+
 // func avx2Float32Sum(args *byte)
 TEXT ·avx2Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
@@ -6209,19 +6323,19 @@ TEXT ·avx2Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows276:
+rows280:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	CMPQ    BX, $+128
-	JLT     short277
+	JLT     short281
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk279:
+walk283:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked278
+	JGT     walked282
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -6231,24 +6345,24 @@ walk279:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VADDPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk279
+	JMP     walk283
 
-walked278:
+walked282:
 	VADDPS Y2, Y0, Y0
 	VADDPS Y3, Y1, Y1
 	VADDPS Y1, Y0, Y0
 
-short277:
-walk281:
+short281:
+walk285:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked280
+	JGT     walked284
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk281
+	JMP     walk285
 
-walked280:
+walked284:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPS     Y0, Y4, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
@@ -6261,7 +6375,7 @@ walked280:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows276
+	JNZ        rows280
 	VZEROUPPER
 	RET
 
@@ -6276,19 +6390,19 @@ TEXT ·avx2Float32Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows282:
+rows286:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	CMPQ    BX, $+128
-	JLT     short283
+	JLT     short287
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk285:
+walk289:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked284
+	JGT     walked288
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -6298,24 +6412,24 @@ walk285:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMAXPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk285
+	JMP     walk289
 
-walked284:
+walked288:
 	VMAXPS Y2, Y0, Y0
 	VMAXPS Y3, Y1, Y1
 	VMAXPS Y1, Y0, Y0
 
-short283:
-walk287:
+short287:
+walk291:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked286
+	JGT     walked290
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk287
+	JMP     walk291
 
-walked286:
+walked290:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPS     Y0, Y4, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
@@ -6328,7 +6442,7 @@ walked286:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows282
+	JNZ        rows286
 	VZEROUPPER
 	RET
 
@@ -6343,19 +6457,19 @@ TEXT ·avx2Float32Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows288:
+rows292:
 	XORQ    DI, DI
 	VMOVUPS Y15, Y0
 	CMPQ    BX, $+128
-	JLT     short289
+	JLT     short293
 	VMOVUPS Y15, Y1
 	VMOVUPS Y15, Y2
 	VMOVUPS Y15, Y3
 
-walk291:
+walk295:
 	LEAQ    128(DI), R8
 	CMPQ    R8, BX
-	JGT     walked290
+	JGT     walked294
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	VMOVUPS 32(CX)(DI*1), Y4
@@ -6365,24 +6479,24 @@ walk291:
 	VMOVUPS 96(CX)(DI*1), Y4
 	VMINPS  Y3, Y4, Y3
 	MOVQ    R8, DI
-	JMP     walk291
+	JMP     walk295
 
-walked290:
+walked294:
 	VMINPS Y2, Y0, Y0
 	VMINPS Y3, Y1, Y1
 	VMINPS Y1, Y0, Y0
 
-short289:
-walk293:
+short293:
+walk297:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked292
+	JGT     walked296
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk293
+	JMP     walk297
 
-walked292:
+walked296:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMINPS     Y0, Y4, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
@@ -6396,10 +6510,10 @@ walked292:
 	VCMPPS     $0x00, Y15, Y0, Y1
 	VMOVMSKPS  Y1, R9
 	TESTL      R9, R9
-	JNZ        found294
+	JNZ        found298
 	MOVQ       DI, R8
 
-search295:
+search299:
 	LEAQ      (R8), DI
 	CMPQ      DI, BX
 	CMOVQGT   BX, DI
@@ -6429,19 +6543,480 @@ search295:
 	SHLL      $0x18, DI
 	ORL       DI, R9
 	LEAQ      128(R8), R8
-	JZ        search295
+	JZ        search299
 	BSFL      R9, R9
 	SHRQ      $0x02, R8
 	LEAQ      -32(R8)(R9*1), R8
 
-found294:
+found298:
 	VCVTSI2SSQ R8, X0, X1
 	VUNPCKLPS  X0, X1, X1
 	VMOVUPS    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows288
+	JNZ        rows292
+	VZEROUPPER
+	RET
+
+// func avx2Float32SetCentred(args *byte)
+TEXT ·avx2Float32SetCentred(SB), NOSPLIT, $0-8
+	MOVQ    args+0(FP), AX
+	MOVQ    centredArgs_list+0(AX), CX
+	MOVQ    centredArgs_places+0(AX), DX
+	MOVQ    centredArgs_centre+0(AX), BX
+	MOVQ    centredArgs_bytes+0(AX), SI
+	MOVQ    centredArgs_mask+0(AX), DI
+	VMOVUPS (DI), Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    centredArgs_rows+0(AX), DI
+
+rows300:
+	MOVQ  (CX), R8
+	IMULQ centredArgs_inRow+0(AX), R8
+	ADDQ  centredArgs_in+0(AX), R8
+	MOVQ  (DX), R9
+	IMULQ centredArgs_outRow+0(AX), R9
+	ADDQ  centredArgs_out+0(AX), R9
+	XORQ  R10, R10
+
+walk303:
+	LEAQ    32(R10), R11
+	CMPQ    R11, SI
+	JGT     walked302
+	VMOVUPS (R8)(R10*1), Y0
+	VSUBPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, Y1
+	VCMPPS  $0x00, Y0, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R9)(R10*1)
+	MOVQ    R11, R10
+	JMP     walk303
+
+walked302:
+	CMPQ    R10, SI
+	JEQ     whole301
+	LEAQ    -32(SI), R10
+	VMOVUPS (R8)(R10*1), Y0
+	VSUBPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, Y1
+	VCMPPS  $0x00, Y0, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R9)(R10*1)
+
+whole301:
+	ADDQ $+8, CX
+	ADDQ $+8, DX
+	DECQ DI
+	JNZ  rows300
+	VZEROUPPER
+	RET
+
+// func avx2Float32AddCentred(args *byte)
+TEXT ·avx2Float32AddCentred(SB), NOSPLIT, $0-8
+	MOVQ    args+0(FP), AX
+	MOVQ    centredArgs_list+0(AX), CX
+	MOVQ    centredArgs_places+0(AX), DX
+	MOVQ    centredArgs_centre+0(AX), BX
+	MOVQ    centredArgs_bytes+0(AX), SI
+	MOVQ    centredArgs_mask+0(AX), DI
+	VMOVUPS (DI), Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    centredArgs_rows+0(AX), DI
+
+rows304:
+	MOVQ  (CX), R8
+	IMULQ centredArgs_inRow+0(AX), R8
+	ADDQ  centredArgs_in+0(AX), R8
+	MOVQ  (DX), R9
+	IMULQ centredArgs_outRow+0(AX), R9
+	ADDQ  centredArgs_out+0(AX), R9
+	XORQ  R10, R10
+
+walk307:
+	LEAQ    32(R10), R11
+	CMPQ    R11, SI
+	JGT     walked306
+	VMOVUPS (R8)(R10*1), Y0
+	VSUBPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, Y1
+	VCMPPS  $0x00, Y0, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  (R9)(R10*1), Y0, Y0
+	VMOVUPS Y0, (R9)(R10*1)
+	MOVQ    R11, R10
+	JMP     walk307
+
+walked306:
+	CMPQ      R10, SI
+	JEQ       whole305
+	LEAQ      -32(SI), R10
+	VMOVUPS   (R8)(R10*1), Y0
+	VSUBPS    (BX)(R10*1), Y0, Y0
+	VMOVUPS   Y0, Y1
+	VCMPPS    $0x00, Y0, Y1, Y1
+	VANDPS    Y0, Y1, Y0
+	VBLENDVPS Y2, Y3, Y0, Y0
+	VADDPS    (R9)(R10*1), Y0, Y0
+	VMOVUPS   Y0, (R9)(R10*1)
+
+whole305:
+	ADDQ $+8, CX
+	ADDQ $+8, DX
+	DECQ DI
+	JNZ  rows304
+	VZEROUPPER
+	RET
+
+// func avx2Float32Sieve(args *byte)
+TEXT ·avx2Float32Sieve(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	VBROADCASTSS sieveArgs_limit+0(AX), Y1
+	MOVQ         sieveArgs_in+0(AX), CX
+	MOVQ         sieveArgs_hits+0(AX), DX
+	MOVQ         sieveArgs_width+0(AX), BX
+	XORQ         SI, SI
+
+walk309:
+	LEAQ      128(SI), DI
+	CMPQ      DI, BX
+	JGT       walked308
+	XORQ      R8, R8
+	VCMPPS    $0x1d, 96(CX)(SI*1), Y1, Y0
+	VMOVMSKPS Y0, R9
+	SHLQ      $0x08, R8
+	ADDQ      R9, R8
+	VCMPPS    $0x1d, 64(CX)(SI*1), Y1, Y0
+	VMOVMSKPS Y0, R9
+	SHLQ      $0x08, R8
+	ADDQ      R9, R8
+	VCMPPS    $0x1d, 32(CX)(SI*1), Y1, Y0
+	VMOVMSKPS Y0, R9
+	SHLQ      $0x08, R8
+	ADDQ      R9, R8
+	VCMPPS    $0x1d, (CX)(SI*1), Y1, Y0
+	VMOVMSKPS Y0, R9
+	SHLQ      $0x08, R8
+	ADDQ      R9, R8
+	MOVQ      SI, (DX)
+	MOVQ      R8, 8(DX)
+	LEAQ      16(DX), SI
+	CMPQ      R8, $+0
+	CMOVQNE   SI, DX
+	MOVQ      DI, SI
+	JMP       walk309
+
+walked308:
+walk311:
+	LEAQ      32(SI), DI
+	CMPQ      DI, BX
+	JGT       walked310
+	XORQ      R8, R8
+	VCMPPS    $0x1d, (CX)(SI*1), Y1, Y0
+	VMOVMSKPS Y0, R9
+	SHLQ      $0x08, R8
+	ADDQ      R9, R8
+	MOVQ      SI, (DX)
+	MOVQ      R8, 8(DX)
+	LEAQ      16(DX), SI
+	CMPQ      R8, $+0
+	CMOVQNE   SI, DX
+	MOVQ      DI, SI
+	JMP       walk311
+
+walked310:
+	SUBQ sieveArgs_hits+0(AX), DX
+	MOVQ DX, sieveArgs_written+0(AX)
+	VZEROUPPER
+	RET
+
+// func avx2Float32Measure(args *byte)
+TEXT ·avx2Float32Measure(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         measureArgs_floor+0(AX), CX
+	VBROADCASTSS (CX), Y10
+	MOVQ         measureArgs_width+0(AX), DX
+	MOVQ         measureArgs_wRow+0(AX), BX
+	XORQ         CX, CX
+
+walk313:
+	LEAQ    128(CX), SI
+	CMPQ    SI, DX
+	JGT     walked312
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows314:
+	VBROADCASTSS (R9)(DI*1), Y9
+	VMOVUPS      (R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	VMOVUPS      32(R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VMOVUPS      64(R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y2
+	VMOVUPS      96(R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y3
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows314
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         SI, CX
+	JMP          walk313
+
+walked312:
+walk316:
+	LEAQ    64(CX), SI
+	CMPQ    SI, DX
+	JGT     walked315
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows317:
+	VBROADCASTSS (R9)(DI*1), Y9
+	VMOVUPS      (R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	VMOVUPS      32(R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows317
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	MOVQ         SI, CX
+	JMP          walk316
+
+walked315:
+walk319:
+	LEAQ    32(CX), SI
+	CMPQ    SI, DX
+	JGT     walked318
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Y0
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows320:
+	VBROADCASTSS (R9)(DI*1), Y9
+	VMOVUPS      (R8), Y11
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows320
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         SI, CX
+	JMP          walk319
+
+walked318:
+	VZEROUPPER
+	RET
+
+// func avx2Float32MoveAndMeasure(args *byte)
+TEXT ·avx2Float32MoveAndMeasure(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         measureArgs_floor+0(AX), CX
+	VBROADCASTSS (CX), Y10
+	MOVQ         measureArgs_width+0(AX), DX
+	MOVQ         measureArgs_wRow+0(AX), BX
+	XORQ         CX, CX
+
+walk322:
+	LEAQ    128(CX), SI
+	CMPQ    SI, DX
+	JGT     walked321
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 96(DI), Y7
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows323:
+	VBROADCASTSS (R10)(DI*1), Y9
+	VBROADCASTSS (R8)(DI*1), Y8
+	VADDPS       Y10, Y8, Y8
+	VMOVUPS      (R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y4, Y12, Y11
+	VMOVUPS      Y11, (R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	VMOVUPS      32(R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y5, Y12, Y11
+	VMOVUPS      Y11, 32(R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VMOVUPS      64(R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y6, Y12, Y11
+	VMOVUPS      Y11, 64(R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y2
+	VMOVUPS      96(R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y7, Y12, Y11
+	VMOVUPS      Y11, 96(R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y3
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows323
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         SI, CX
+	JMP          walk322
+
+walked321:
+walk325:
+	LEAQ    64(CX), SI
+	CMPQ    SI, DX
+	JGT     walked324
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 32(DI), Y5
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows326:
+	VBROADCASTSS (R10)(DI*1), Y9
+	VBROADCASTSS (R8)(DI*1), Y8
+	VADDPS       Y10, Y8, Y8
+	VMOVUPS      (R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y4, Y12, Y11
+	VMOVUPS      Y11, (R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	VMOVUPS      32(R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y5, Y12, Y11
+	VMOVUPS      Y11, 32(R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows326
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	MOVQ         SI, CX
+	JMP          walk325
+
+walked324:
+walk328:
+	LEAQ    32(CX), SI
+	CMPQ    SI, DX
+	JGT     walked327
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Y0
+	VMOVUPS (DI), Y4
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows329:
+	VBROADCASTSS (R10)(DI*1), Y9
+	VBROADCASTSS (R8)(DI*1), Y8
+	VADDPS       Y10, Y8, Y8
+	VMOVUPS      (R9), Y11
+	VSUBPS       Y11, Y8, Y12
+	VFMADD231PS  Y4, Y12, Y11
+	VMOVUPS      Y11, (R9)
+	VSUBPS       Y11, Y9, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows329
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         SI, CX
+	JMP          walk328
+
+walked327:
 	VZEROUPPER
 	RET
 
@@ -6456,12 +7031,12 @@ TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows296:
+rows330:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups297:
+groups331:
 	XORQ   R11, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -6472,10 +7047,10 @@ groups297:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-walk299:
+walk333:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked298
+	JGT         walked332
 	VMOVUPS     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PS (R11), Y13, Y0
@@ -6488,9 +7063,9 @@ walk299:
 	VFMADD231PS (R11)(BX*2), Y13, Y6
 	VFMADD231PS (R11)(SI*1), Y13, Y7
 	MOVQ        R12, R11
-	JMP         walk299
+	JMP         walk333
 
-walked298:
+walked332:
 	VANDPS      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPS      (R11), Y15, Y14
@@ -6523,11 +7098,11 @@ walked298:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*8), R8
 	DECQ        R10
-	JNZ         groups297
+	JNZ         groups331
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows296
+	JNZ         rows330
 	VZEROUPPER
 	RET
 
@@ -6541,7 +7116,7 @@ TEXT ·avx2Float32Gather(SB), NOSPLIT, $0-8
 	LEAQ 31(SI), DI
 	MOVQ gatherArgs_rows+0(AX), R8
 
-rows300:
+rows334:
 	MOVQ  (DX), R9
 	IMULQ gatherArgs_inRow+0(AX), R9
 	ADDQ  gatherArgs_in+0(AX), R9
@@ -6550,17 +7125,17 @@ rows300:
 	ADDQ  gatherArgs_in+0(AX), R10
 	XORQ  R11, R11
 
-walk302:
+walk336:
 	LEAQ       32(R11), R12
 	CMPQ       R12, DI
-	JGT        walked301
+	JGT        walked335
 	PREFETCHT0 (R10)(R11*1)
 	VMOVUPS    (R9)(R11*1), Y0
 	VMOVUPS    Y0, (CX)(R11*1)
 	MOVQ       R12, R11
-	JMP        walk302
+	JMP        walk336
 
-walked301:
+walked335:
 	PREFETCHT0 (R10)(SI*1)
 	VMOVUPS    (R9)(SI*1), Y0
 	VMOVUPS    Y0, (CX)(SI*1)
@@ -6568,7 +7143,7 @@ walked301:
 	ADDQ       $+8, DX
 	ADDQ       $+8, BX
 	DECQ       R8
-	JNZ        rows300
+	JNZ        rows334
 	VZEROUPPER
 	RET
 
@@ -6583,12 +7158,12 @@ TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down303:
+down337:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across304:
+across338:
 	MOVQ        R10, R13
 	VMOVUPS     (R13), X0
 	VMOVUPS     16(R13), X4
@@ -6636,11 +7211,11 @@ across304:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*8), R11
 	DECQ        R12
-	JNZ         across304
+	JNZ         across338
 	LEAQ        (CX)(BX*8), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down303
+	JNZ         down337
 	VZEROUPPER
 	RET
 
@@ -6652,24 +7227,64 @@ TEXT ·avx2Float32NonZeros(SB), NOSPLIT, $0-8
 	VXORPS Y1, Y1, Y1
 	MOVQ   nonZeroArgs_rows+0(AX), BX
 
-rows305:
+rows339:
 	MOVQ nonZeroArgs_tail+0(AX), SI
 	MOVQ nonZeroArgs_last+0(AX), R8
 	ADDQ CX, R8
 	MOVQ nonZeroArgs_vectors+0(AX), R9
 
-vectors306:
+vectors340:
 	VCMPPS    $0x04, (R8), Y1, Y0
 	VMOVMSKPS Y0, DI
 	SHLQ      $0x08, SI
 	ADDQ      DI, SI
 	SUBQ      $+32, R8
 	DECQ      R9
-	JNZ       vectors306
+	JNZ       vectors340
 	MOVQ      SI, (DX)
 	ADDQ      nonZeroArgs_inRow+0(AX), CX
 	ADDQ      $+8, DX
 	DECQ      BX
-	JNZ       rows305
+	JNZ       rows339
+	VZEROUPPER
+	RET
+
+// func avx2Float32Spread(args *byte)
+TEXT ·avx2Float32Spread(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         spreadArgs_scale+0(AX), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         spreadArgs_out+0(AX), CX
+	MOVQ         spreadArgs_factors+0(AX), DX
+	MOVQ         spreadArgs_even+0(AX), BX
+	MOVQ         spreadArgs_odd+0(AX), SI
+	MOVQ         spreadArgs_bytes+0(AX), DI
+	LEAQ         -32(DI), R8
+	MOVQ         spreadArgs_rows+0(AX), AX
+
+rows341:
+	VBROADCASTSS (DX), Y1
+	VMULPS       Y0, Y1, Y1
+	XORQ         R9, R9
+
+walk343:
+	LEAQ    32(R9), R10
+	CMPQ    R10, DI
+	JGT     walked342
+	VMULPS  (BX)(R9*1), Y1, Y2
+	VMOVUPS Y2, (CX)(R9*1)
+	MOVQ    R10, R9
+	JMP     walk343
+
+walked342:
+	VMULPS  (BX)(R8*1), Y1, Y2
+	VMOVUPS Y2, (CX)(R8*1)
+	MOVQ    BX, R9
+	MOVQ    SI, BX
+	MOVQ    R9, SI
+	ADDQ    DI, CX
+	ADDQ    $+4, DX
+	DECQ    AX
+	JNZ     rows341
 	VZEROUPPER
 	RET

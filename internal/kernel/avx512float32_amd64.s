@@ -7633,6 +7633,61 @@ TEXT onStore<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    instruction_handler+0(SI), DX
 	JMP     DX
 
+TEXT onPick<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    BX, DX
+	IMULQ   instruction_rowStep+0(SI), DX
+	ADDQ    instruction_data+0(SI), DX
+	MOVQ    CX, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z0
+	MOVQ    CX, DI
+	ADDQ    R8, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z1
+	MOVQ    CX, DI
+	ADDQ    R9, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z2
+	MOVQ    CX, DI
+	ADDQ    R10, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z3
+	MOVQ    CX, DI
+	ADDQ    R11, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z4
+	MOVQ    CX, DI
+	ADDQ    R12, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z5
+	MOVQ    CX, DI
+	ADDQ    R13, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z6
+	MOVQ    CX, DI
+	ADDQ    R14, DI
+	SHRQ    $0x04, DI
+	ADDQ    instruction_factor+0(SI), DI
+	MOVLQSX (DI), DI
+	VMOVUPS (DX)(DI*1), Z7
+	LEAQ    instruction__size+0(SI), SI
+	MOVQ    instruction_handler+0(SI), DX
+	JMP     DX
+
 // func avx512Float32Handlers(args *byte)
 TEXT ·avx512Float32Handlers(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
@@ -7720,6 +7775,8 @@ TEXT ·avx512Float32Handlers(SB), NOSPLIT, $0-8
 	MOVQ DX, (16*const_Tanh)+0(AX)
 	LEAQ onStore<>+0(SB), DX
 	MOVQ DX, (16*const_Store)+0(AX)
+	LEAQ onPick<>+0(SB), DX
+	MOVQ DX, (16*const_Pick)+0(AX)
 	RET
 
 // func avx512Float32Pack(args *byte)
@@ -9129,6 +9186,65 @@ walked320:
 	VZEROUPPER
 	RET
 
+// func avx512Float32SquaredDistance(args *byte)
+TEXT ·avx512Float32SquaredDistance(SB), NOSPLIT, $0-8
+	MOVQ   args+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   sliceArgs_bytes+0(AX), DX
+	MOVQ   sliceArgs_x+0(AX), BX
+	MOVQ   sliceArgs_y+0(AX), SI
+	XORQ   CX, CX
+
+walk323:
+	LEAQ        256(CX), DI
+	CMPQ        DI, DX
+	JGT         walked322
+	VMOVUPS     (BX)(CX*1), Z4
+	VSUBPS      (SI)(CX*1), Z4, Z4
+	VFMADD231PS Z4, Z4, Z0
+	VMOVUPS     64(BX)(CX*1), Z4
+	VSUBPS      64(SI)(CX*1), Z4, Z4
+	VFMADD231PS Z4, Z4, Z1
+	VMOVUPS     128(BX)(CX*1), Z4
+	VSUBPS      128(SI)(CX*1), Z4, Z4
+	VFMADD231PS Z4, Z4, Z2
+	VMOVUPS     192(BX)(CX*1), Z4
+	VSUBPS      192(SI)(CX*1), Z4, Z4
+	VFMADD231PS Z4, Z4, Z3
+	MOVQ        DI, CX
+	JMP         walk323
+
+walked322:
+	VADDPS        Z2, Z0, Z0
+	VADDPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+
+walk325:
+	LEAQ        32(CX), DI
+	CMPQ        DI, DX
+	JGT         walked324
+	VMOVUPS     (BX)(CX*1), Y4
+	VSUBPS      (SI)(CX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y0
+	MOVQ        DI, CX
+	JMP         walk325
+
+walked324:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVUPS    Y0, sliceArgs_number+0(AX)
+	VZEROUPPER
+	RET
+
 // func avx512Float32Sum(args *byte)
 TEXT ·avx512Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), AX
@@ -9140,19 +9256,19 @@ TEXT ·avx512Float32Sum(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows322:
+rows326:
 	XORQ    DI, DI
 	VMOVUPS Z15, Z0
 	CMPQ    BX, $+256
-	JLT     short323
+	JLT     short327
 	VMOVUPS Z15, Z1
 	VMOVUPS Z15, Z2
 	VMOVUPS Z15, Z3
 
-walk325:
+walk329:
 	LEAQ    256(DI), R8
 	CMPQ    R8, BX
-	JGT     walked324
+	JGT     walked328
 	VMOVUPS (CX)(DI*1), Z4
 	VADDPS  Z0, Z4, Z0
 	VMOVUPS 64(CX)(DI*1), Z4
@@ -9162,26 +9278,26 @@ walk325:
 	VMOVUPS 192(CX)(DI*1), Z4
 	VADDPS  Z3, Z4, Z3
 	MOVQ    R8, DI
-	JMP     walk325
+	JMP     walk329
 
-walked324:
+walked328:
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z1, Z1
 	VADDPS        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 
-short323:
-walk327:
+short327:
+walk331:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked326
+	JGT     walked330
 	VMOVUPS (CX)(DI*1), Y4
 	VADDPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk327
+	JMP     walk331
 
-walked326:
+walked330:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VADDPS     Y0, Y4, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
@@ -9194,7 +9310,7 @@ walked326:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows322
+	JNZ        rows326
 	VZEROUPPER
 	RET
 
@@ -9209,19 +9325,19 @@ TEXT ·avx512Float32Max(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows328:
+rows332:
 	XORQ    DI, DI
 	VMOVUPS Z15, Z0
 	CMPQ    BX, $+256
-	JLT     short329
+	JLT     short333
 	VMOVUPS Z15, Z1
 	VMOVUPS Z15, Z2
 	VMOVUPS Z15, Z3
 
-walk331:
+walk335:
 	LEAQ    256(DI), R8
 	CMPQ    R8, BX
-	JGT     walked330
+	JGT     walked334
 	VMOVUPS (CX)(DI*1), Z4
 	VMAXPS  Z0, Z4, Z0
 	VMOVUPS 64(CX)(DI*1), Z4
@@ -9231,26 +9347,26 @@ walk331:
 	VMOVUPS 192(CX)(DI*1), Z4
 	VMAXPS  Z3, Z4, Z3
 	MOVQ    R8, DI
-	JMP     walk331
+	JMP     walk335
 
-walked330:
+walked334:
 	VMAXPS        Z2, Z0, Z0
 	VMAXPS        Z3, Z1, Z1
 	VMAXPS        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPS        Y1, Y0, Y0
 
-short329:
-walk333:
+short333:
+walk337:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked332
+	JGT     walked336
 	VMOVUPS (CX)(DI*1), Y4
 	VMAXPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk333
+	JMP     walk337
 
-walked332:
+walked336:
 	VBLENDVPS  Y14, (CX)(DI*1), Y15, Y4
 	VMAXPS     Y0, Y4, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y4
@@ -9263,7 +9379,7 @@ walked332:
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows328
+	JNZ        rows332
 	VZEROUPPER
 	RET
 
@@ -9278,19 +9394,19 @@ TEXT ·avx512Float32Nearest(SB), NOSPLIT, $0-8
 	MOVQ         reduceArgs_last+0(AX), BX
 	MOVQ         reduceArgs_rows+0(AX), SI
 
-rows334:
+rows338:
 	XORQ    DI, DI
 	VMOVUPS Z15, Z0
 	CMPQ    BX, $+256
-	JLT     short335
+	JLT     short339
 	VMOVUPS Z15, Z1
 	VMOVUPS Z15, Z2
 	VMOVUPS Z15, Z3
 
-walk337:
+walk341:
 	LEAQ    256(DI), R8
 	CMPQ    R8, BX
-	JGT     walked336
+	JGT     walked340
 	VMOVUPS (CX)(DI*1), Z4
 	VMINPS  Z0, Z4, Z0
 	VMOVUPS 64(CX)(DI*1), Z4
@@ -9300,26 +9416,26 @@ walk337:
 	VMOVUPS 192(CX)(DI*1), Z4
 	VMINPS  Z3, Z4, Z3
 	MOVQ    R8, DI
-	JMP     walk337
+	JMP     walk341
 
-walked336:
+walked340:
 	VMINPS        Z2, Z0, Z0
 	VMINPS        Z3, Z1, Z1
 	VMINPS        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMINPS        Y1, Y0, Y0
 
-short335:
-walk339:
+short339:
+walk343:
 	LEAQ    32(DI), R8
 	CMPQ    R8, BX
-	JGT     walked338
+	JGT     walked342
 	VMOVUPS (CX)(DI*1), Y4
 	VMINPS  Y0, Y4, Y0
 	MOVQ    R8, DI
-	JMP     walk339
+	JMP     walk343
 
-walked338:
+walked342:
 	VBLENDVPS    Y14, (CX)(DI*1), Y15, Y4
 	VMINPS       Y0, Y4, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y4
@@ -9331,27 +9447,27 @@ walked338:
 	XORQ         DI, DI
 	VBROADCASTSS X0, Z2
 
-walk342:
+walk346:
 	LEAQ     128(DI), R8
 	CMPQ     R8, BX
-	JGT      walked341
+	JGT      walked345
 	VCMPPS   $0x00, (CX)(DI*1), Z2, K1
 	VCMPPS   $0x00, 64(CX)(DI*1), Z2, K2
 	KORTESTW K1, K2
-	JNZ      skipped340
+	JNZ      skipped344
 	MOVQ     R8, DI
-	JMP      walk342
+	JMP      walk346
 
-walked341:
-skipped340:
+walked345:
+skipped344:
 	XORQ      R8, R8
 	VCMPPS    $0x00, Y15, Y0, Y1
 	VMOVMSKPS Y1, R9
 	TESTL     R9, R9
-	JNZ       found343
+	JNZ       found347
 	MOVQ      DI, R8
 
-search344:
+search348:
 	LEAQ      (R8), DI
 	CMPQ      DI, BX
 	CMOVQGT   BX, DI
@@ -9381,18 +9497,676 @@ search344:
 	SHLL      $0x18, DI
 	ORL       DI, R9
 	LEAQ      128(R8), R8
-	JZ        search344
+	JZ        search348
 	BSFL      R9, R9
 	SHRQ      $0x02, R8
 	LEAQ      -32(R8)(R9*1), R8
 
-found343:
+found347:
 	VCVTSI2SSQ R8, X0, X1
 	VUNPCKLPS  X0, X1, X1
 	VMOVUPS    Y1, (DX)
 	ADDQ       reduceArgs_inRow+0(AX), CX
 	ADDQ       reduceArgs_outRow+0(AX), DX
 	DECQ       SI
-	JNZ        rows334
+	JNZ        rows338
+	VZEROUPPER
+	RET
+
+// func avx512Float32SetCentred(args *byte)
+TEXT ·avx512Float32SetCentred(SB), NOSPLIT, $0-8
+	MOVQ    args+0(FP), AX
+	MOVQ    centredArgs_list+0(AX), CX
+	MOVQ    centredArgs_places+0(AX), DX
+	MOVQ    centredArgs_centre+0(AX), BX
+	MOVQ    centredArgs_bytes+0(AX), SI
+	MOVQ    centredArgs_mask+0(AX), DI
+	VMOVUPS (DI), Y2
+	VXORPS  Z3, Z3, Z3
+	MOVQ    centredArgs_rows+0(AX), DI
+
+rows349:
+	MOVQ  (CX), R8
+	IMULQ centredArgs_inRow+0(AX), R8
+	ADDQ  centredArgs_in+0(AX), R8
+	MOVQ  (DX), R9
+	IMULQ centredArgs_outRow+0(AX), R9
+	ADDQ  centredArgs_out+0(AX), R9
+	XORQ  R10, R10
+
+walk351:
+	LEAQ      64(R10), R11
+	CMPQ      R11, SI
+	JGT       walked350
+	VMOVUPS   (R8)(R10*1), Z0
+	VSUBPS    (BX)(R10*1), Z0, Z0
+	VMOVUPS   Z0, Z1
+	VCMPPS    $0x00, Z0, Z1, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVUPS   Z0, (R9)(R10*1)
+	MOVQ      R11, R10
+	JMP       walk351
+
+walked350:
+walk354:
+	LEAQ    32(R10), R11
+	CMPQ    R11, SI
+	JGT     walked353
+	VMOVUPS (R8)(R10*1), Y0
+	VSUBPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, Y1
+	VCMPPS  $0x00, Y0, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R9)(R10*1)
+	MOVQ    R11, R10
+	JMP     walk354
+
+walked353:
+	CMPQ    R10, SI
+	JEQ     whole352
+	LEAQ    -32(SI), R10
+	VMOVUPS (R8)(R10*1), Y0
+	VSUBPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, Y1
+	VCMPPS  $0x00, Y0, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R9)(R10*1)
+
+whole352:
+	ADDQ $+8, CX
+	ADDQ $+8, DX
+	DECQ DI
+	JNZ  rows349
+	VZEROUPPER
+	RET
+
+// func avx512Float32AddCentred(args *byte)
+TEXT ·avx512Float32AddCentred(SB), NOSPLIT, $0-8
+	MOVQ    args+0(FP), AX
+	MOVQ    centredArgs_list+0(AX), CX
+	MOVQ    centredArgs_places+0(AX), DX
+	MOVQ    centredArgs_centre+0(AX), BX
+	MOVQ    centredArgs_bytes+0(AX), SI
+	MOVQ    centredArgs_mask+0(AX), DI
+	VMOVUPS (DI), Y2
+	VXORPS  Z3, Z3, Z3
+	MOVQ    centredArgs_rows+0(AX), DI
+
+rows355:
+	MOVQ  (CX), R8
+	IMULQ centredArgs_inRow+0(AX), R8
+	ADDQ  centredArgs_in+0(AX), R8
+	MOVQ  (DX), R9
+	IMULQ centredArgs_outRow+0(AX), R9
+	ADDQ  centredArgs_out+0(AX), R9
+	XORQ  R10, R10
+
+walk357:
+	LEAQ      64(R10), R11
+	CMPQ      R11, SI
+	JGT       walked356
+	VMOVUPS   (R8)(R10*1), Z0
+	VSUBPS    (BX)(R10*1), Z0, Z0
+	VMOVUPS   Z0, Z1
+	VCMPPS    $0x00, Z0, Z1, K1
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS    (R9)(R10*1), Z0, Z0
+	VMOVUPS   Z0, (R9)(R10*1)
+	MOVQ      R11, R10
+	JMP       walk357
+
+walked356:
+walk360:
+	LEAQ    32(R10), R11
+	CMPQ    R11, SI
+	JGT     walked359
+	VMOVUPS (R8)(R10*1), Y0
+	VSUBPS  (BX)(R10*1), Y0, Y0
+	VMOVUPS Y0, Y1
+	VCMPPS  $0x00, Y0, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  (R9)(R10*1), Y0, Y0
+	VMOVUPS Y0, (R9)(R10*1)
+	MOVQ    R11, R10
+	JMP     walk360
+
+walked359:
+	CMPQ      R10, SI
+	JEQ       whole358
+	LEAQ      -32(SI), R10
+	VMOVUPS   (R8)(R10*1), Y0
+	VSUBPS    (BX)(R10*1), Y0, Y0
+	VMOVUPS   Y0, Y1
+	VCMPPS    $0x00, Y0, Y1, Y1
+	VANDPS    Y0, Y1, Y0
+	VBLENDVPS Y2, Y3, Y0, Y0
+	VADDPS    (R9)(R10*1), Y0, Y0
+	VMOVUPS   Y0, (R9)(R10*1)
+
+whole358:
+	ADDQ $+8, CX
+	ADDQ $+8, DX
+	DECQ DI
+	JNZ  rows355
+	VZEROUPPER
+	RET
+
+// func avx512Float32Sieve(args *byte)
+TEXT ·avx512Float32Sieve(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	VBROADCASTSS sieveArgs_limit+0(AX), Z1
+	MOVQ         sieveArgs_in+0(AX), CX
+	MOVQ         sieveArgs_hits+0(AX), DX
+	MOVQ         sieveArgs_width+0(AX), BX
+	XORQ         SI, SI
+
+walk362:
+	LEAQ    256(SI), DI
+	CMPQ    DI, BX
+	JGT     walked361
+	XORQ    R8, R8
+	VCMPPS  $0x1d, 192(CX)(SI*1), Z1, K1
+	KMOVW   K1, R9
+	SHLQ    $0x10, R8
+	ADDQ    R9, R8
+	VCMPPS  $0x1d, 128(CX)(SI*1), Z1, K1
+	KMOVW   K1, R9
+	SHLQ    $0x10, R8
+	ADDQ    R9, R8
+	VCMPPS  $0x1d, 64(CX)(SI*1), Z1, K1
+	KMOVW   K1, R9
+	SHLQ    $0x10, R8
+	ADDQ    R9, R8
+	VCMPPS  $0x1d, (CX)(SI*1), Z1, K1
+	KMOVW   K1, R9
+	SHLQ    $0x10, R8
+	ADDQ    R9, R8
+	MOVQ    SI, (DX)
+	MOVQ    R8, 8(DX)
+	LEAQ    16(DX), SI
+	CMPQ    R8, $+0
+	CMOVQNE SI, DX
+	MOVQ    DI, SI
+	JMP     walk362
+
+walked361:
+walk364:
+	LEAQ    64(SI), DI
+	CMPQ    DI, BX
+	JGT     walked363
+	XORQ    R8, R8
+	VCMPPS  $0x1d, (CX)(SI*1), Z1, K1
+	KMOVW   K1, R9
+	SHLQ    $0x10, R8
+	ADDQ    R9, R8
+	MOVQ    SI, (DX)
+	MOVQ    R8, 8(DX)
+	LEAQ    16(DX), SI
+	CMPQ    R8, $+0
+	CMOVQNE SI, DX
+	MOVQ    DI, SI
+	JMP     walk364
+
+walked363:
+	SUBQ sieveArgs_hits+0(AX), DX
+	MOVQ DX, sieveArgs_written+0(AX)
+	VZEROUPPER
+	RET
+
+// func avx512Float32Measure(args *byte)
+TEXT ·avx512Float32Measure(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         measureArgs_floor+0(AX), CX
+	VBROADCASTSS (CX), Z18
+	MOVQ         measureArgs_width+0(AX), DX
+	MOVQ         measureArgs_wRow+0(AX), BX
+	XORQ         CX, CX
+
+walk366:
+	LEAQ    512(CX), SI
+	CMPQ    SI, DX
+	JGT     walked365
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	VMOVUPS 384(DI), Z6
+	VMOVUPS 448(DI), Z7
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows367:
+	VBROADCASTSS (R9)(DI*1), Z17
+	VMOVUPS      (R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	VMOVUPS      64(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z1
+	VMOVUPS      128(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z2
+	VMOVUPS      192(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z3
+	VMOVUPS      256(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z4
+	VMOVUPS      320(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z5
+	VMOVUPS      384(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z6
+	VMOVUPS      448(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z7
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows367
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	VMOVUPS      Z4, 256(DI)
+	VMOVUPS      Z5, 320(DI)
+	VMOVUPS      Z6, 384(DI)
+	VMOVUPS      Z7, 448(DI)
+	MOVQ         SI, CX
+	JMP          walk366
+
+walked365:
+walk369:
+	LEAQ    256(CX), SI
+	CMPQ    SI, DX
+	JGT     walked368
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows370:
+	VBROADCASTSS (R9)(DI*1), Z17
+	VMOVUPS      (R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	VMOVUPS      64(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z1
+	VMOVUPS      128(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z2
+	VMOVUPS      192(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z3
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows370
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	MOVQ         SI, CX
+	JMP          walk369
+
+walked368:
+walk372:
+	LEAQ    128(CX), SI
+	CMPQ    SI, DX
+	JGT     walked371
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows373:
+	VBROADCASTSS (R9)(DI*1), Z17
+	VMOVUPS      (R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	VMOVUPS      64(R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z1
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows373
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	MOVQ         SI, CX
+	JMP          walk372
+
+walked371:
+walk375:
+	LEAQ    64(CX), SI
+	CMPQ    SI, DX
+	JGT     walked374
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_w+0(AX), R8
+	ADDQ    CX, R8
+	VMOVUPS (DI), Z0
+	MOVQ    measureArgs_x+0(AX), DI
+	MOVQ    measureArgs_next+0(AX), R9
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R10
+
+rows376:
+	VBROADCASTSS (R9)(DI*1), Z17
+	VMOVUPS      (R8), Z19
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	ADDQ         BX, R8
+	ADDQ         $+4, DI
+	DECQ         R10
+	JNZ          rows376
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         SI, CX
+	JMP          walk375
+
+walked374:
+	VZEROUPPER
+	RET
+
+// func avx512Float32MoveAndMeasure(args *byte)
+TEXT ·avx512Float32MoveAndMeasure(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	MOVQ         measureArgs_floor+0(AX), CX
+	VBROADCASTSS (CX), Z18
+	MOVQ         measureArgs_width+0(AX), DX
+	MOVQ         measureArgs_wRow+0(AX), BX
+	XORQ         CX, CX
+
+walk378:
+	LEAQ    512(CX), SI
+	CMPQ    SI, DX
+	JGT     walked377
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS (DI), Z8
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 192(DI), Z11
+	VMOVUPS 256(R8), Z4
+	VMOVUPS 256(DI), Z12
+	VMOVUPS 320(R8), Z5
+	VMOVUPS 320(DI), Z13
+	VMOVUPS 384(R8), Z6
+	VMOVUPS 384(DI), Z14
+	VMOVUPS 448(R8), Z7
+	VMOVUPS 448(DI), Z15
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows379:
+	VBROADCASTSS (R10)(DI*1), Z17
+	VBROADCASTSS (R8)(DI*1), Z16
+	VADDPS       Z18, Z16, Z16
+	VMOVUPS      (R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z8, Z20, Z19
+	VMOVUPS      Z19, (R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	VMOVUPS      64(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z9, Z20, Z19
+	VMOVUPS      Z19, 64(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z1
+	VMOVUPS      128(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z10, Z20, Z19
+	VMOVUPS      Z19, 128(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z2
+	VMOVUPS      192(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z11, Z20, Z19
+	VMOVUPS      Z19, 192(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z3
+	VMOVUPS      256(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z12, Z20, Z19
+	VMOVUPS      Z19, 256(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z4
+	VMOVUPS      320(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z13, Z20, Z19
+	VMOVUPS      Z19, 320(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z5
+	VMOVUPS      384(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z14, Z20, Z19
+	VMOVUPS      Z19, 384(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z6
+	VMOVUPS      448(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z15, Z20, Z19
+	VMOVUPS      Z19, 448(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z7
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows379
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	VMOVUPS      Z4, 256(DI)
+	VMOVUPS      Z5, 320(DI)
+	VMOVUPS      Z6, 384(DI)
+	VMOVUPS      Z7, 448(DI)
+	MOVQ         SI, CX
+	JMP          walk378
+
+walked377:
+walk381:
+	LEAQ    256(CX), SI
+	CMPQ    SI, DX
+	JGT     walked380
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS (DI), Z8
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(R8), Z3
+	VMOVUPS 192(DI), Z11
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows382:
+	VBROADCASTSS (R10)(DI*1), Z17
+	VBROADCASTSS (R8)(DI*1), Z16
+	VADDPS       Z18, Z16, Z16
+	VMOVUPS      (R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z8, Z20, Z19
+	VMOVUPS      Z19, (R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	VMOVUPS      64(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z9, Z20, Z19
+	VMOVUPS      Z19, 64(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z1
+	VMOVUPS      128(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z10, Z20, Z19
+	VMOVUPS      Z19, 128(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z2
+	VMOVUPS      192(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z11, Z20, Z19
+	VMOVUPS      Z19, 192(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z3
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows382
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
+	MOVQ         SI, CX
+	JMP          walk381
+
+walked380:
+walk384:
+	LEAQ    128(CX), SI
+	CMPQ    SI, DX
+	JGT     walked383
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS (DI), Z8
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 64(DI), Z9
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows385:
+	VBROADCASTSS (R10)(DI*1), Z17
+	VBROADCASTSS (R8)(DI*1), Z16
+	VADDPS       Z18, Z16, Z16
+	VMOVUPS      (R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z8, Z20, Z19
+	VMOVUPS      Z19, (R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	VMOVUPS      64(R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z9, Z20, Z19
+	VMOVUPS      Z19, 64(R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z1
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows385
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	MOVQ         SI, CX
+	JMP          walk384
+
+walked383:
+walk387:
+	LEAQ    64(CX), SI
+	CMPQ    SI, DX
+	JGT     walked386
+	MOVQ    measureArgs_fractions+0(AX), DI
+	ADDQ    CX, DI
+	MOVQ    measureArgs_start+0(AX), R8
+	ADDQ    CX, R8
+	MOVQ    measureArgs_w+0(AX), R9
+	ADDQ    CX, R9
+	VMOVUPS (R8), Z0
+	VMOVUPS (DI), Z8
+	MOVQ    measureArgs_x+0(AX), R8
+	MOVQ    measureArgs_next+0(AX), R10
+	XORQ    DI, DI
+	MOVQ    measureArgs_rows+0(AX), R11
+
+rows388:
+	VBROADCASTSS (R10)(DI*1), Z17
+	VBROADCASTSS (R8)(DI*1), Z16
+	VADDPS       Z18, Z16, Z16
+	VMOVUPS      (R9), Z19
+	VSUBPS       Z19, Z16, Z20
+	VFMADD231PS  Z8, Z20, Z19
+	VMOVUPS      Z19, (R9)
+	VSUBPS       Z19, Z17, Z20
+	VFMADD231PS  Z20, Z20, Z0
+	ADDQ         BX, R9
+	ADDQ         $+4, DI
+	DECQ         R11
+	JNZ          rows388
+	MOVQ         measureArgs_sums+0(AX), DI
+	ADDQ         CX, DI
+	VMOVUPS      Z0, (DI)
+	MOVQ         SI, CX
+	JMP          walk387
+
+walked386:
 	VZEROUPPER
 	RET

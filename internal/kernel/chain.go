@@ -9,6 +9,7 @@ type Opcode int
 const (
 	End       Opcode = iota
 	Load             // x
+	Pick             // the vectors of x that the step lists
 	Store            // x = a
 	Add              // a + x
 	Sub              // a − x
@@ -44,6 +45,8 @@ type Step struct {
 	X      Matrix
 	Slot   int
 	Factor unsafe.Pointer
+	// Offsets say, for a Pick, where each vector begins in a row of X, in bytes.
+	Offsets []int32
 }
 
 // stripVectors is how much of a row the accumulator holds.
@@ -55,7 +58,7 @@ type handlerTable [opcodes][2]uintptr
 // instruction is a Step as kernels read it. Its operand is at data + row·rowStep + (column & columnMask).
 type instruction struct {
 	handler             uintptr
-	data, factor        unsafe.Pointer
+	data, factor        unsafe.Pointer // the factor of a Pick is its offsets
 	rowStep, columnMask int
 	op                  Opcode
 	repeated            bool
@@ -84,6 +87,8 @@ func (s *Set) Chain(calls Calls, rows, cols int, steps []Step) Calls {
 	for i, step := range steps {
 		in := instruction{op: step.Op, data: step.X.Data, factor: step.Factor}
 		switch {
+		case step.Op == Pick:
+			in.factor = unsafe.Pointer(&step.Offsets[0])
 		case in.data == nil:
 			in.data = unsafe.Add(args.spill, (step.Slot+1)*strip)
 		case step.X.Cols == cols && step.X.Rows == rows, step.X.Cols > 1:
@@ -108,6 +113,9 @@ func (s *Set) Chain(calls Calls, rows, cols int, steps []Step) Calls {
 // contiguous reports whether the rows of every operand can be taken as one long row.
 func contiguous(rows, cols, stride int, steps []Step) bool {
 	for _, step := range steps {
+		if step.Op == Pick {
+			return false
+		}
 		if x := step.X; x.Rows*x.Cols > 1 && (x.Rows != rows || x.Cols != cols || x.Stride != stride) {
 			return false
 		}

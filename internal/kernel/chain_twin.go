@@ -18,6 +18,10 @@ func chainTwin[T Float](p *chainArgs) {
 					applyUnary(in.op, a)
 					continue
 				}
+				if in.op == Pick {
+					pickTwin(a, in, row, column/narrowBytes)
+					continue
+				}
 				operand := unsafe.Add(in.data, row*in.rowStep+column&in.columnMask)
 				x := repeated[:len(a)]
 				if in.repeated {
@@ -30,6 +34,14 @@ func chainTwin[T Float](p *chainArgs) {
 				applyBinary(in.op, a, x, (*T)(in.factor))
 			}
 		}
+	}
+}
+
+// pickTwin fills a from the listed vectors of a row, beginning with the given one.
+func pickTwin[T Float](a []T, in *instruction, row, first int) {
+	lanes := narrowBytes / sizeOf[T]()
+	for i, offset := range slice[int32](in.factor, 4*first, len(a)/lanes) {
+		copy(a[i*lanes:], slice[T](in.data, row*in.rowStep+int(offset), lanes))
 	}
 }
 

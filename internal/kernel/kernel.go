@@ -42,6 +42,11 @@ type routines struct {
 	copyVectors, addVectors func(*moveArgs)
 	copyNarrow, addNarrow   func(*moveArgs)
 	innerProduct, addScaled func(*sliceArgs)
+	squaredDistance         func(*sliceArgs)
+	setCentred, addCentred  func(*centredArgs)
+	measure, moveAndMeasure func(*measureArgs)
+	sieve                   func(*sieveArgs)
+	spread                  func(*spreadArgs)
 }
 
 // Set binds work to the kernels of one instruction set and precision.

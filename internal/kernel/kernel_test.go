@@ -194,6 +194,22 @@ func TestChains(test *testing.T) {
 	})
 }
 
+func TestChainsPickVectors(test *testing.T) {
+	againstTwins(test, 200, func(t *trial) Calls {
+		const run = 16 // a whole number of vectors in every set
+		rows, cols := t.size(4), t.size(400)
+		in := t.in(rows, 100)
+		var offsets []int32
+		for range ceilDiv(cols, run) {
+			first := t.random.IntN(in.Cols - run)
+			for j := 0; j < run; j += t.Lanes() {
+				offsets = append(offsets, int32((first+j)*t.Size()))
+			}
+		}
+		return t.Chain(nil, rows, cols, []Step{{Op: Pick, X: in, Offsets: offsets}, {Op: Store, X: t.out(rows, cols)}})
+	})
+}
+
 // apply takes the values through one opcode, as contiguous rows.
 func (s *Set) apply(op Opcode, values []float64) (in, out []float64) {
 	const cols = 3

@@ -95,11 +95,18 @@ func (l *moveLists) addRun(s *Set, first Move, length int, add bool) {
 
 // Bind appends the calls that fill the rows of out from those of the inputs.
 func (m *Mover) Bind(calls Calls, out Matrix, in ...Matrix) Calls {
-	calls = m.zeros.bind(calls, m.set, out, Matrix{Data: unsafe.Pointer(&zeroVector)})
 	for i := range m.inputs {
-		calls = m.inputs[i].bind(calls, m.set, out, in[i])
+		calls = m.BindInput(calls, out, i, in[i])
 	}
 	return calls
+}
+
+// BindInput is [Mover.Bind] for input i alone. The inputs must come in order.
+func (m *Mover) BindInput(calls Calls, out Matrix, i int, in Matrix) Calls {
+	if i == 0 {
+		calls = m.zeros.bind(calls, m.set, out, Matrix{Data: unsafe.Pointer(&zeroVector)})
+	}
+	return m.inputs[i].bind(calls, m.set, out, in)
 }
 
 func (l *moveLists) bind(calls Calls, s *Set, out, in Matrix) Calls {

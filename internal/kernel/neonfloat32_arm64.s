@@ -8655,6 +8655,79 @@ TEXT onStore<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD instruction_handler+0(R6), R2
 	JMP (R2)
 
+TEXT onPick<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD R3, R2
+	MOVD instruction_rowStep+0(R6), R17
+	MUL R17, R2
+	MOVD instruction_data+0(R6), R17
+	ADD R17, R2
+	MOVD R1, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F0, F1)
+	MOVD R1, R7
+	ADD R8, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F2, F3)
+	MOVD R1, R7
+	ADD R9, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F4, F5)
+	MOVD R1, R7
+	ADD R10, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F6, F7)
+	MOVD R1, R7
+	ADD R11, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F8, F9)
+	MOVD R1, R7
+	ADD R12, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F10, F11)
+	MOVD R1, R7
+	ADD R13, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F12, F13)
+	MOVD R1, R7
+	ADD R14, R7
+	LSR $0x03, R7
+	MOVD instruction_factor+0(R6), R17
+	ADD R17, R7
+	MOVW 0(R7), R7
+	ADD R7, R2, R16
+	FLDPQ 0(R16), (F14, F15)
+	MOVD $instruction__size+0(R6), R6
+	MOVD instruction_handler+0(R6), R2
+	JMP (R2)
+
 TEXT ·neonFloat32Handlers(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD args+0(FP), R0
 	MOVD $onEnd<>+0(SB), R2
@@ -8741,6 +8814,8 @@ TEXT ·neonFloat32Handlers(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD R2, (16*const_Tanh)+0(R0)
 	MOVD $onStore<>+0(SB), R2
 	MOVD R2, (16*const_Store)+0(R0)
+	MOVD $onPick<>+0(SB), R2
+	MOVD R2, (16*const_Pick)+0(R0)
 	RET
 
 TEXT ·neonFloat32Pack(SB), NOSPLIT|NOFRAME, $0-8
@@ -10833,6 +10908,99 @@ walk275:
 walked274:
 	RET
 
+TEXT ·neonFloat32SquaredDistance(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD sliceArgs_bytes+0(R0), R2
+	MOVD sliceArgs_x+0(R0), R3
+	MOVD sliceArgs_y+0(R0), R6
+	EOR R1, R1
+
+walk277:
+	MOVD $128(R1), R7
+	CMP R2, R7
+	BGT walked276
+	ADD R1, R3, R16
+	FLDPQ 0(R16), (F8, F9)
+	ADD R1, R6, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4ebfd508 // FSUB V31, V8, V8
+	WORD $0x4ebed529 // FSUB V30, V9, V9
+	WORD $0x4e28cd00 // FMLA V8, V8, V0
+	WORD $0x4e29cd21 // FMLA V9, V9, V1
+	ADD R1, R3, R16
+	FLDPQ 32(R16), (F8, F9)
+	ADD R1, R6, R16
+	FLDPQ 32(R16), (F31, F30)
+	WORD $0x4ebfd508 // FSUB V31, V8, V8
+	WORD $0x4ebed529 // FSUB V30, V9, V9
+	WORD $0x4e28cd02 // FMLA V8, V8, V2
+	WORD $0x4e29cd23 // FMLA V9, V9, V3
+	ADD R1, R3, R16
+	FLDPQ 64(R16), (F8, F9)
+	ADD R1, R6, R16
+	FLDPQ 64(R16), (F31, F30)
+	WORD $0x4ebfd508 // FSUB V31, V8, V8
+	WORD $0x4ebed529 // FSUB V30, V9, V9
+	WORD $0x4e28cd04 // FMLA V8, V8, V4
+	WORD $0x4e29cd25 // FMLA V9, V9, V5
+	ADD R1, R3, R16
+	FLDPQ 96(R16), (F8, F9)
+	ADD R1, R6, R16
+	FLDPQ 96(R16), (F31, F30)
+	WORD $0x4ebfd508 // FSUB V31, V8, V8
+	WORD $0x4ebed529 // FSUB V30, V9, V9
+	WORD $0x4e28cd06 // FMLA V8, V8, V6
+	WORD $0x4e29cd27 // FMLA V9, V9, V7
+	MOVD R7, R1
+	JMP walk277
+
+walked276:
+	WORD $0x4e24d400 // FADD V4, V0, V0
+	WORD $0x4e25d421 // FADD V5, V1, V1
+	WORD $0x4e26d442 // FADD V6, V2, V2
+	WORD $0x4e27d463 // FADD V7, V3, V3
+	WORD $0x4e22d400 // FADD V2, V0, V0
+	WORD $0x4e23d421 // FADD V3, V1, V1
+
+walk279:
+	MOVD $32(R1), R7
+	CMP R2, R7
+	BGT walked278
+	ADD R1, R3, R16
+	FLDPQ 0(R16), (F8, F9)
+	ADD R1, R6, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4ebfd508 // FSUB V31, V8, V8
+	WORD $0x4ebed529 // FSUB V30, V9, V9
+	WORD $0x4e28cd00 // FMLA V8, V8, V0
+	WORD $0x4e29cd21 // FMLA V9, V9, V1
+	MOVD R7, R1
+	JMP walk279
+
+walked278:
+	VMOV V1.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22d400 // FADD V2, V0, V0
+	WORD $0x4e23d421 // FADD V3, V1, V1
+	VEXT $8, V0.B16, V0.B16, V2.B16
+	VEXT $8, V1.B16, V1.B16, V3.B16
+	WORD $0x4e22d400 // FADD V2, V0, V0
+	WORD $0x4e23d421 // FADD V3, V1, V1
+	VREV64 V0.S4, V2.S4
+	VREV64 V1.S4, V3.S4
+	WORD $0x4e22d400 // FADD V2, V0, V0
+	WORD $0x4e23d421 // FADD V3, V1, V1
+	FSTPQ (F0, F1), sliceArgs_number+0(R0)
+	RET
+
 TEXT ·neonFloat32Sum(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD args+0(FP), R0
 	MOVD $x0<>+0(SB), R16
@@ -10845,12 +11013,12 @@ TEXT ·neonFloat32Sum(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD reduceArgs_last+0(R0), R3
 	MOVD reduceArgs_rows+0(R0), R6
 
-rows276:
+rows280:
 	EOR R7, R7
 	VMOV V30.B16, V0.B16
 	VMOV V31.B16, V1.B16
 	CMP $+128, R3
-	BLT short277
+	BLT short281
 	VMOV V30.B16, V2.B16
 	VMOV V31.B16, V3.B16
 	VMOV V30.B16, V4.B16
@@ -10858,10 +11026,10 @@ rows276:
 	VMOV V30.B16, V6.B16
 	VMOV V31.B16, V7.B16
 
-walk279:
+walk283:
 	MOVD $128(R7), R8
 	CMP R3, R8
-	BGT walked278
+	BGT walked282
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F8, F9)
 	WORD $0x4e20d500 // FADD V0, V8, V0
@@ -10879,9 +11047,9 @@ walk279:
 	WORD $0x4e26d506 // FADD V6, V8, V6
 	WORD $0x4e27d527 // FADD V7, V9, V7
 	MOVD R8, R7
-	JMP walk279
+	JMP walk283
 
-walked278:
+walked282:
 	WORD $0x4e24d400 // FADD V4, V0, V0
 	WORD $0x4e25d421 // FADD V5, V1, V1
 	WORD $0x4e26d442 // FADD V6, V2, V2
@@ -10889,20 +11057,20 @@ walked278:
 	WORD $0x4e22d400 // FADD V2, V0, V0
 	WORD $0x4e23d421 // FADD V3, V1, V1
 
-short277:
+short281:
 
-walk281:
+walk285:
 	MOVD $32(R7), R8
 	CMP R3, R8
-	BGT walked280
+	BGT walked284
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F8, F9)
 	WORD $0x4e20d500 // FADD V0, V8, V0
 	WORD $0x4e21d521 // FADD V1, V9, V1
 	MOVD R8, R7
-	JMP walk281
+	JMP walk285
 
-walked280:
+walked284:
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F27, F26)
 	VMOV V30.B16, V8.B16
@@ -10929,7 +11097,7 @@ walked280:
 	MOVD reduceArgs_outRow+0(R0), R17
 	ADD R17, R2
 	SUBS $1, R6
-	BNE rows276
+	BNE rows280
 	RET
 
 TEXT ·neonFloat32Max(SB), NOSPLIT|NOFRAME, $0-8
@@ -10944,12 +11112,12 @@ TEXT ·neonFloat32Max(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD reduceArgs_last+0(R0), R3
 	MOVD reduceArgs_rows+0(R0), R6
 
-rows282:
+rows286:
 	EOR R7, R7
 	VMOV V30.B16, V0.B16
 	VMOV V31.B16, V1.B16
 	CMP $+128, R3
-	BLT short283
+	BLT short287
 	VMOV V30.B16, V2.B16
 	VMOV V31.B16, V3.B16
 	VMOV V30.B16, V4.B16
@@ -10957,10 +11125,10 @@ rows282:
 	VMOV V30.B16, V6.B16
 	VMOV V31.B16, V7.B16
 
-walk285:
+walk289:
 	MOVD $128(R7), R8
 	CMP R3, R8
-	BGT walked284
+	BGT walked288
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F8, F9)
 	WORD $0x6ea0e51b // FCMGT V0, V8, V27
@@ -10986,9 +11154,9 @@ walk285:
 	WORD $0x6ea7e53a // FCMGT V7, V9, V26
 	VBIT V26.B16, V9.B16, V7.B16
 	MOVD R8, R7
-	JMP walk285
+	JMP walk289
 
-walked284:
+walked288:
 	WORD $0x6ea4e41b // FCMGT V4, V0, V27
 	VBIF V27.B16, V4.B16, V0.B16
 	WORD $0x6ea5e43a // FCMGT V5, V1, V26
@@ -11002,12 +11170,12 @@ walked284:
 	WORD $0x6ea3e43a // FCMGT V3, V1, V26
 	VBIF V26.B16, V3.B16, V1.B16
 
-short283:
+short287:
 
-walk287:
+walk291:
 	MOVD $32(R7), R8
 	CMP R3, R8
-	BGT walked286
+	BGT walked290
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F8, F9)
 	WORD $0x6ea0e51b // FCMGT V0, V8, V27
@@ -11015,9 +11183,9 @@ walk287:
 	WORD $0x6ea1e53a // FCMGT V1, V9, V26
 	VBIT V26.B16, V9.B16, V1.B16
 	MOVD R8, R7
-	JMP walk287
+	JMP walk291
 
-walked286:
+walked290:
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F27, F26)
 	VMOV V30.B16, V8.B16
@@ -11052,7 +11220,7 @@ walked286:
 	MOVD reduceArgs_outRow+0(R0), R17
 	ADD R17, R2
 	SUBS $1, R6
-	BNE rows282
+	BNE rows286
 	RET
 
 TEXT ·neonFloat32Nearest(SB), NOSPLIT|NOFRAME, $0-8
@@ -11067,12 +11235,12 @@ TEXT ·neonFloat32Nearest(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD reduceArgs_last+0(R0), R3
 	MOVD reduceArgs_rows+0(R0), R6
 
-rows288:
+rows292:
 	EOR R7, R7
 	VMOV V30.B16, V0.B16
 	VMOV V31.B16, V1.B16
 	CMP $+128, R3
-	BLT short289
+	BLT short293
 	VMOV V30.B16, V2.B16
 	VMOV V31.B16, V3.B16
 	VMOV V30.B16, V4.B16
@@ -11080,10 +11248,10 @@ rows288:
 	VMOV V30.B16, V6.B16
 	VMOV V31.B16, V7.B16
 
-walk291:
+walk295:
 	MOVD $128(R7), R8
 	CMP R3, R8
-	BGT walked290
+	BGT walked294
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F8, F9)
 	WORD $0x6ea8e41b // FCMGT V8, V0, V27
@@ -11109,9 +11277,9 @@ walk291:
 	WORD $0x6ea9e4fa // FCMGT V9, V7, V26
 	VBIT V26.B16, V9.B16, V7.B16
 	MOVD R8, R7
-	JMP walk291
+	JMP walk295
 
-walked290:
+walked294:
 	WORD $0x6ea0e49b // FCMGT V0, V4, V27
 	VBIF V27.B16, V4.B16, V0.B16
 	WORD $0x6ea1e4ba // FCMGT V1, V5, V26
@@ -11125,12 +11293,12 @@ walked290:
 	WORD $0x6ea1e47a // FCMGT V1, V3, V26
 	VBIF V26.B16, V3.B16, V1.B16
 
-short289:
+short293:
 
-walk293:
+walk297:
 	MOVD $32(R7), R8
 	CMP R3, R8
-	BGT walked292
+	BGT walked296
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F8, F9)
 	WORD $0x6ea8e41b // FCMGT V8, V0, V27
@@ -11138,9 +11306,9 @@ walk293:
 	WORD $0x6ea9e43a // FCMGT V9, V1, V26
 	VBIT V26.B16, V9.B16, V1.B16
 	MOVD R8, R7
-	JMP walk293
+	JMP walk297
 
-walked292:
+walked296:
 	ADD R7, R1, R16
 	FLDPQ 0(R16), (F27, F26)
 	VMOV V30.B16, V8.B16
@@ -11181,10 +11349,10 @@ walked292:
 	MUL R17, R9
 	LSR $56, R9
 	TSTW R9, R9
-	BNE found294
+	BNE found298
 	MOVD R7, R8
 
-search295:
+search299:
 	MOVD $0(R8), R7
 	CMP R3, R7
 	CSEL GT, R3, R7, R7
@@ -11254,14 +11422,14 @@ search295:
 	ORRW R7, R9
 	CMPW $0, R9
 	MOVD $128(R8), R8
-	BEQ search295
+	BEQ search299
 	RBITW R9, R9
 	CLZW R9, R9
 	LSR $0x02, R8
 	ADD R9, R8, R16
 	MOVD $-32(R16), R8
 
-found294:
+found298:
 	SCVTFS R8, F2
 	VZIP1 V0.S4, V2.S4, V2.S4
 	FSTPQ (F2, F3), 0(R2)
@@ -11270,7 +11438,625 @@ found294:
 	MOVD reduceArgs_outRow+0(R0), R17
 	ADD R17, R2
 	SUBS $1, R6
-	BNE rows288
+	BNE rows292
+	RET
+
+TEXT ·neonFloat32SetCentred(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD centredArgs_list+0(R0), R1
+	MOVD centredArgs_places+0(R0), R2
+	MOVD centredArgs_centre+0(R0), R3
+	MOVD centredArgs_bytes+0(R0), R6
+	MOVD centredArgs_mask+0(R0), R7
+	FLDPQ 0(R7), (F4, F5)
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD centredArgs_rows+0(R0), R7
+
+rows300:
+	MOVD 0(R1), R8
+	MOVD centredArgs_inRow+0(R0), R17
+	MUL R17, R8
+	MOVD centredArgs_in+0(R0), R17
+	ADD R17, R8
+	MOVD 0(R2), R9
+	MOVD centredArgs_outRow+0(R0), R17
+	MUL R17, R9
+	MOVD centredArgs_out+0(R0), R17
+	ADD R17, R9
+	EOR R10, R10
+
+walk303:
+	MOVD $32(R10), R11
+	CMP R6, R11
+	BGT walked302
+	ADD R10, R8, R16
+	FLDPQ 0(R16), (F0, F1)
+	ADD R10, R3, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4ebfd400 // FSUB V31, V0, V0
+	WORD $0x4ebed421 // FSUB V30, V1, V1
+	VMOV V0.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20e442 // FCMEQ V0, V2, V2
+	WORD $0x4e21e463 // FCMEQ V1, V3, V3
+	VAND V0.B16, V2.B16, V0.B16
+	VAND V1.B16, V3.B16, V1.B16
+	ADD R10, R9, R16
+	FSTPQ (F0, F1), 0(R16)
+	MOVD R11, R10
+	JMP walk303
+
+walked302:
+	CMP R6, R10
+	BEQ whole301
+	MOVD $-32(R6), R10
+	ADD R10, R8, R16
+	FLDPQ 0(R16), (F0, F1)
+	ADD R10, R3, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4ebfd400 // FSUB V31, V0, V0
+	WORD $0x4ebed421 // FSUB V30, V1, V1
+	VMOV V0.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20e442 // FCMEQ V0, V2, V2
+	WORD $0x4e21e463 // FCMEQ V1, V3, V3
+	VAND V0.B16, V2.B16, V0.B16
+	VAND V1.B16, V3.B16, V1.B16
+	ADD R10, R9, R16
+	FSTPQ (F0, F1), 0(R16)
+
+whole301:
+	ADD $+8, R1
+	ADD $+8, R2
+	SUBS $1, R7
+	BNE rows300
+	RET
+
+TEXT ·neonFloat32AddCentred(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD centredArgs_list+0(R0), R1
+	MOVD centredArgs_places+0(R0), R2
+	MOVD centredArgs_centre+0(R0), R3
+	MOVD centredArgs_bytes+0(R0), R6
+	MOVD centredArgs_mask+0(R0), R7
+	FLDPQ 0(R7), (F4, F5)
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD centredArgs_rows+0(R0), R7
+
+rows304:
+	MOVD 0(R1), R8
+	MOVD centredArgs_inRow+0(R0), R17
+	MUL R17, R8
+	MOVD centredArgs_in+0(R0), R17
+	ADD R17, R8
+	MOVD 0(R2), R9
+	MOVD centredArgs_outRow+0(R0), R17
+	MUL R17, R9
+	MOVD centredArgs_out+0(R0), R17
+	ADD R17, R9
+	EOR R10, R10
+
+walk307:
+	MOVD $32(R10), R11
+	CMP R6, R11
+	BGT walked306
+	ADD R10, R8, R16
+	FLDPQ 0(R16), (F0, F1)
+	ADD R10, R3, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4ebfd400 // FSUB V31, V0, V0
+	WORD $0x4ebed421 // FSUB V30, V1, V1
+	VMOV V0.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20e442 // FCMEQ V0, V2, V2
+	WORD $0x4e21e463 // FCMEQ V1, V3, V3
+	VAND V0.B16, V2.B16, V0.B16
+	VAND V1.B16, V3.B16, V1.B16
+	ADD R10, R9, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4e3fd400 // FADD V31, V0, V0
+	WORD $0x4e3ed421 // FADD V30, V1, V1
+	ADD R10, R9, R16
+	FSTPQ (F0, F1), 0(R16)
+	MOVD R11, R10
+	JMP walk307
+
+walked306:
+	CMP R6, R10
+	BEQ whole305
+	MOVD $-32(R6), R10
+	ADD R10, R8, R16
+	FLDPQ 0(R16), (F0, F1)
+	ADD R10, R3, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4ebfd400 // FSUB V31, V0, V0
+	WORD $0x4ebed421 // FSUB V30, V1, V1
+	VMOV V0.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20e442 // FCMEQ V0, V2, V2
+	WORD $0x4e21e463 // FCMEQ V1, V3, V3
+	VAND V0.B16, V2.B16, V0.B16
+	VAND V1.B16, V3.B16, V1.B16
+	VBIT V4.B16, V6.B16, V0.B16
+	VBIT V5.B16, V7.B16, V1.B16
+	ADD R10, R9, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x4e3fd400 // FADD V31, V0, V0
+	WORD $0x4e3ed421 // FADD V30, V1, V1
+	ADD R10, R9, R16
+	FSTPQ (F0, F1), 0(R16)
+
+whole305:
+	ADD $+8, R1
+	ADD $+8, R2
+	SUBS $1, R7
+	BNE rows304
+	RET
+
+TEXT ·neonFloat32Sieve(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD $sieveArgs_limit+0(R0), R16
+	VLD1R (R16), [V2.S4]
+	VMOV V2.B16, V3.B16
+	MOVD sieveArgs_in+0(R0), R1
+	MOVD sieveArgs_hits+0(R0), R2
+	MOVD sieveArgs_width+0(R0), R3
+	EOR R6, R6
+
+walk309:
+	MOVD $128(R6), R7
+	CMP R3, R7
+	BGT walked308
+	EOR R8, R8
+	ADD R6, R1, R16
+	FLDPQ 96(R16), (F31, F30)
+	WORD $0x6e3fe440 // FCMGE V31, V2, V0
+	WORD $0x6e3ee461 // FCMGE V30, V3, V1
+	VUZP1 V1.H8, V0.H8, V31.H8
+	VUZP1 V31.B16, V31.B16, V31.B16
+	VMOV V31.D[0], R9
+	AND $0x8040201008040201, R9
+	MOVD $0x0101010101010101, R17
+	MUL R17, R9
+	LSR $56, R9
+	LSL $0x08, R8
+	ADD R9, R8
+	ADD R6, R1, R16
+	FLDPQ 64(R16), (F31, F30)
+	WORD $0x6e3fe440 // FCMGE V31, V2, V0
+	WORD $0x6e3ee461 // FCMGE V30, V3, V1
+	VUZP1 V1.H8, V0.H8, V31.H8
+	VUZP1 V31.B16, V31.B16, V31.B16
+	VMOV V31.D[0], R9
+	AND $0x8040201008040201, R9
+	MOVD $0x0101010101010101, R17
+	MUL R17, R9
+	LSR $56, R9
+	LSL $0x08, R8
+	ADD R9, R8
+	ADD R6, R1, R16
+	FLDPQ 32(R16), (F31, F30)
+	WORD $0x6e3fe440 // FCMGE V31, V2, V0
+	WORD $0x6e3ee461 // FCMGE V30, V3, V1
+	VUZP1 V1.H8, V0.H8, V31.H8
+	VUZP1 V31.B16, V31.B16, V31.B16
+	VMOV V31.D[0], R9
+	AND $0x8040201008040201, R9
+	MOVD $0x0101010101010101, R17
+	MUL R17, R9
+	LSR $56, R9
+	LSL $0x08, R8
+	ADD R9, R8
+	ADD R6, R1, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x6e3fe440 // FCMGE V31, V2, V0
+	WORD $0x6e3ee461 // FCMGE V30, V3, V1
+	VUZP1 V1.H8, V0.H8, V31.H8
+	VUZP1 V31.B16, V31.B16, V31.B16
+	VMOV V31.D[0], R9
+	AND $0x8040201008040201, R9
+	MOVD $0x0101010101010101, R17
+	MUL R17, R9
+	LSR $56, R9
+	LSL $0x08, R8
+	ADD R9, R8
+	MOVD R6, 0(R2)
+	MOVD R8, 8(R2)
+	MOVD $16(R2), R6
+	CMP $+0, R8
+	CSEL NE, R6, R2, R2
+	MOVD R7, R6
+	JMP walk309
+
+walked308:
+
+walk311:
+	MOVD $32(R6), R7
+	CMP R3, R7
+	BGT walked310
+	EOR R8, R8
+	ADD R6, R1, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x6e3fe440 // FCMGE V31, V2, V0
+	WORD $0x6e3ee461 // FCMGE V30, V3, V1
+	VUZP1 V1.H8, V0.H8, V31.H8
+	VUZP1 V31.B16, V31.B16, V31.B16
+	VMOV V31.D[0], R9
+	AND $0x8040201008040201, R9
+	MOVD $0x0101010101010101, R17
+	MUL R17, R9
+	LSR $56, R9
+	LSL $0x08, R8
+	ADD R9, R8
+	MOVD R6, 0(R2)
+	MOVD R8, 8(R2)
+	MOVD $16(R2), R6
+	CMP $+0, R8
+	CSEL NE, R6, R2, R2
+	MOVD R7, R6
+	JMP walk311
+
+walked310:
+	MOVD sieveArgs_hits+0(R0), R17
+	SUB R17, R2
+	MOVD R2, sieveArgs_written+0(R0)
+	RET
+
+TEXT ·neonFloat32Measure(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD measureArgs_floor+0(R0), R1
+	VLD1R (R1), [V20.S4]
+	VMOV V20.B16, V21.B16
+	MOVD measureArgs_width+0(R0), R2
+	MOVD measureArgs_wRow+0(R0), R3
+	EOR R1, R1
+
+walk313:
+	MOVD $128(R1), R6
+	CMP R2, R6
+	BGT walked312
+	MOVD measureArgs_fractions+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_start+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_w+0(R0), R8
+	ADD R1, R8
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	FLDPQ 96(R7), (F6, F7)
+	MOVD measureArgs_x+0(R0), R7
+	MOVD measureArgs_next+0(R0), R9
+	EOR R7, R7
+	MOVD measureArgs_rows+0(R0), R10
+
+rows314:
+	ADD R7, R9, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	FLDPQ 0(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf00 // FMLA V24, V24, V0
+	WORD $0x4e39cf21 // FMLA V25, V25, V1
+	FLDPQ 32(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf02 // FMLA V24, V24, V2
+	WORD $0x4e39cf23 // FMLA V25, V25, V3
+	FLDPQ 64(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf04 // FMLA V24, V24, V4
+	WORD $0x4e39cf25 // FMLA V25, V25, V5
+	FLDPQ 96(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf06 // FMLA V24, V24, V6
+	WORD $0x4e39cf27 // FMLA V25, V25, V7
+	ADD R3, R8
+	ADD $+4, R7
+	SUBS $1, R10
+	BNE rows314
+	MOVD measureArgs_sums+0(R0), R7
+	ADD R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	FSTPQ (F6, F7), 96(R7)
+	MOVD R6, R1
+	JMP walk313
+
+walked312:
+
+walk316:
+	MOVD $64(R1), R6
+	CMP R2, R6
+	BGT walked315
+	MOVD measureArgs_fractions+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_start+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_w+0(R0), R8
+	ADD R1, R8
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	MOVD measureArgs_x+0(R0), R7
+	MOVD measureArgs_next+0(R0), R9
+	EOR R7, R7
+	MOVD measureArgs_rows+0(R0), R10
+
+rows317:
+	ADD R7, R9, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	FLDPQ 0(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf00 // FMLA V24, V24, V0
+	WORD $0x4e39cf21 // FMLA V25, V25, V1
+	FLDPQ 32(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf02 // FMLA V24, V24, V2
+	WORD $0x4e39cf23 // FMLA V25, V25, V3
+	ADD R3, R8
+	ADD $+4, R7
+	SUBS $1, R10
+	BNE rows317
+	MOVD measureArgs_sums+0(R0), R7
+	ADD R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD R6, R1
+	JMP walk316
+
+walked315:
+
+walk319:
+	MOVD $32(R1), R6
+	CMP R2, R6
+	BGT walked318
+	MOVD measureArgs_fractions+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_start+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_w+0(R0), R8
+	ADD R1, R8
+	FLDPQ 0(R7), (F0, F1)
+	MOVD measureArgs_x+0(R0), R7
+	MOVD measureArgs_next+0(R0), R9
+	EOR R7, R7
+	MOVD measureArgs_rows+0(R0), R10
+
+rows320:
+	ADD R7, R9, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	FLDPQ 0(R8), (F22, F23)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf00 // FMLA V24, V24, V0
+	WORD $0x4e39cf21 // FMLA V25, V25, V1
+	ADD R3, R8
+	ADD $+4, R7
+	SUBS $1, R10
+	BNE rows320
+	MOVD measureArgs_sums+0(R0), R7
+	ADD R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	MOVD R6, R1
+	JMP walk319
+
+walked318:
+	RET
+
+TEXT ·neonFloat32MoveAndMeasure(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD measureArgs_floor+0(R0), R1
+	VLD1R (R1), [V20.S4]
+	VMOV V20.B16, V21.B16
+	MOVD measureArgs_width+0(R0), R2
+	MOVD measureArgs_wRow+0(R0), R3
+	EOR R1, R1
+
+walk322:
+	MOVD $128(R1), R6
+	CMP R2, R6
+	BGT walked321
+	MOVD measureArgs_fractions+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_start+0(R0), R8
+	ADD R1, R8
+	MOVD measureArgs_w+0(R0), R9
+	ADD R1, R9
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 32(R7), (F10, F11)
+	FLDPQ 64(R8), (F4, F5)
+	FLDPQ 64(R7), (F12, F13)
+	FLDPQ 96(R8), (F6, F7)
+	FLDPQ 96(R7), (F14, F15)
+	MOVD measureArgs_x+0(R0), R8
+	MOVD measureArgs_next+0(R0), R10
+	EOR R7, R7
+	MOVD measureArgs_rows+0(R0), R11
+
+rows323:
+	ADD R7, R10, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	ADD R7, R8, R16
+	VLD1R (R16), [V16.S4]
+	VMOV V16.B16, V17.B16
+	WORD $0x4e34d610 // FADD V20, V16, V16
+	WORD $0x4e35d631 // FADD V21, V17, V17
+	FLDPQ 0(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e28cf16 // FMLA V8, V24, V22
+	WORD $0x4e29cf37 // FMLA V9, V25, V23
+	FSTPQ (F22, F23), 0(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf00 // FMLA V24, V24, V0
+	WORD $0x4e39cf21 // FMLA V25, V25, V1
+	FLDPQ 32(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e2acf16 // FMLA V10, V24, V22
+	WORD $0x4e2bcf37 // FMLA V11, V25, V23
+	FSTPQ (F22, F23), 32(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf02 // FMLA V24, V24, V2
+	WORD $0x4e39cf23 // FMLA V25, V25, V3
+	FLDPQ 64(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e2ccf16 // FMLA V12, V24, V22
+	WORD $0x4e2dcf37 // FMLA V13, V25, V23
+	FSTPQ (F22, F23), 64(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf04 // FMLA V24, V24, V4
+	WORD $0x4e39cf25 // FMLA V25, V25, V5
+	FLDPQ 96(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e2ecf16 // FMLA V14, V24, V22
+	WORD $0x4e2fcf37 // FMLA V15, V25, V23
+	FSTPQ (F22, F23), 96(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf06 // FMLA V24, V24, V6
+	WORD $0x4e39cf27 // FMLA V25, V25, V7
+	ADD R3, R9
+	ADD $+4, R7
+	SUBS $1, R11
+	BNE rows323
+	MOVD measureArgs_sums+0(R0), R7
+	ADD R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	FSTPQ (F6, F7), 96(R7)
+	MOVD R6, R1
+	JMP walk322
+
+walked321:
+
+walk325:
+	MOVD $64(R1), R6
+	CMP R2, R6
+	BGT walked324
+	MOVD measureArgs_fractions+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_start+0(R0), R8
+	ADD R1, R8
+	MOVD measureArgs_w+0(R0), R9
+	ADD R1, R9
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 32(R7), (F10, F11)
+	MOVD measureArgs_x+0(R0), R8
+	MOVD measureArgs_next+0(R0), R10
+	EOR R7, R7
+	MOVD measureArgs_rows+0(R0), R11
+
+rows326:
+	ADD R7, R10, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	ADD R7, R8, R16
+	VLD1R (R16), [V16.S4]
+	VMOV V16.B16, V17.B16
+	WORD $0x4e34d610 // FADD V20, V16, V16
+	WORD $0x4e35d631 // FADD V21, V17, V17
+	FLDPQ 0(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e28cf16 // FMLA V8, V24, V22
+	WORD $0x4e29cf37 // FMLA V9, V25, V23
+	FSTPQ (F22, F23), 0(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf00 // FMLA V24, V24, V0
+	WORD $0x4e39cf21 // FMLA V25, V25, V1
+	FLDPQ 32(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e2acf16 // FMLA V10, V24, V22
+	WORD $0x4e2bcf37 // FMLA V11, V25, V23
+	FSTPQ (F22, F23), 32(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf02 // FMLA V24, V24, V2
+	WORD $0x4e39cf23 // FMLA V25, V25, V3
+	ADD R3, R9
+	ADD $+4, R7
+	SUBS $1, R11
+	BNE rows326
+	MOVD measureArgs_sums+0(R0), R7
+	ADD R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD R6, R1
+	JMP walk325
+
+walked324:
+
+walk328:
+	MOVD $32(R1), R6
+	CMP R2, R6
+	BGT walked327
+	MOVD measureArgs_fractions+0(R0), R7
+	ADD R1, R7
+	MOVD measureArgs_start+0(R0), R8
+	ADD R1, R8
+	MOVD measureArgs_w+0(R0), R9
+	ADD R1, R9
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 0(R7), (F8, F9)
+	MOVD measureArgs_x+0(R0), R8
+	MOVD measureArgs_next+0(R0), R10
+	EOR R7, R7
+	MOVD measureArgs_rows+0(R0), R11
+
+rows329:
+	ADD R7, R10, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	ADD R7, R8, R16
+	VLD1R (R16), [V16.S4]
+	VMOV V16.B16, V17.B16
+	WORD $0x4e34d610 // FADD V20, V16, V16
+	WORD $0x4e35d631 // FADD V21, V17, V17
+	FLDPQ 0(R9), (F22, F23)
+	WORD $0x4eb6d618 // FSUB V22, V16, V24
+	WORD $0x4eb7d639 // FSUB V23, V17, V25
+	WORD $0x4e28cf16 // FMLA V8, V24, V22
+	WORD $0x4e29cf37 // FMLA V9, V25, V23
+	FSTPQ (F22, F23), 0(R9)
+	WORD $0x4eb6d658 // FSUB V22, V18, V24
+	WORD $0x4eb7d679 // FSUB V23, V19, V25
+	WORD $0x4e38cf00 // FMLA V24, V24, V0
+	WORD $0x4e39cf21 // FMLA V25, V25, V1
+	ADD R3, R9
+	ADD $+4, R7
+	SUBS $1, R11
+	BNE rows329
+	MOVD measureArgs_sums+0(R0), R7
+	ADD R1, R7
+	FSTPQ (F0, F1), 0(R7)
+	MOVD R6, R1
+	JMP walk328
+
+walked327:
 	RET
 
 TEXT ·neonFloat32Dot(SB), NOSPLIT|NOFRAME, $0-8
@@ -11283,12 +12069,12 @@ TEXT ·neonFloat32Dot(SB), NOSPLIT|NOFRAME, $0-8
 	ADD R3<<1, R3, R6
 	MOVD dotArgs_rows+0(R0), R7
 
-rows296:
+rows330:
 	MOVD dotArgs_b+0(R0), R8
 	MOVD R2, R9
 	MOVD dotArgs_groups+0(R0), R10
 
-groups297:
+groups331:
 	EOR R11, R11
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
@@ -11307,11 +12093,11 @@ groups297:
 	VEOR V14.B16, V14.B16, V14.B16
 	VEOR V15.B16, V15.B16, V15.B16
 
-walk299:
+walk333:
 	MOVD $32(R11), R12
 	MOVD dotArgs_last+0(R0), R17
 	CMP R17, R12
-	BGT walked298
+	BGT walked332
 	ADD R11, R1, R16
 	FLDPQ 0(R16), (F26, F27)
 	ADD R11, R8, R11
@@ -11347,9 +12133,9 @@ walk299:
 	WORD $0x4e3dcf4e // FMLA V29, V26, V14
 	WORD $0x4e3ccf6f // FMLA V28, V27, V15
 	MOVD R12, R11
-	JMP walk299
+	JMP walk333
 
-walked298:
+walked332:
 	ADD R11, R1, R16
 	FLDPQ 0(R16), (F29, F28)
 	VAND V29.B16, V30.B16, V26.B16
@@ -11424,13 +12210,13 @@ walked298:
 	ADD $+32, R9
 	ADD R3<<3, R8, R8
 	SUBS $1, R10
-	BNE groups297
+	BNE groups331
 	MOVD dotArgs_aRow+0(R0), R17
 	ADD R17, R1
 	MOVD dotArgs_cRow+0(R0), R17
 	ADD R17, R2
 	SUBS $1, R7
-	BNE rows296
+	BNE rows330
 	RET
 
 TEXT ·neonFloat32Gather(SB), NOSPLIT|NOFRAME, $0-8
@@ -11442,7 +12228,7 @@ TEXT ·neonFloat32Gather(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD $31(R6), R7
 	MOVD gatherArgs_rows+0(R0), R8
 
-rows300:
+rows334:
 	MOVD 0(R2), R9
 	MOVD gatherArgs_inRow+0(R0), R17
 	MUL R17, R9
@@ -11455,10 +12241,10 @@ rows300:
 	ADD R17, R10
 	EOR R11, R11
 
-walk302:
+walk336:
 	MOVD $32(R11), R12
 	CMP R7, R12
-	BGT walked301
+	BGT walked335
 	ADD R11, R10, R16
 	PRFM (R16), PLDL1KEEP
 	ADD R11, R9, R16
@@ -11466,9 +12252,9 @@ walk302:
 	ADD R11, R1, R16
 	FSTPQ (F0, F1), 0(R16)
 	MOVD R12, R11
-	JMP walk302
+	JMP walk336
 
-walked301:
+walked335:
 	ADD R6, R10, R16
 	PRFM (R16), PLDL1KEEP
 	ADD R6, R9, R16
@@ -11480,7 +12266,7 @@ walked301:
 	ADD $+8, R2
 	ADD $+8, R3
 	SUBS $1, R8
-	BNE rows300
+	BNE rows334
 	RET
 
 TEXT ·neonFloat32Transpose(SB), NOSPLIT|NOFRAME, $0-8
@@ -11493,12 +12279,12 @@ TEXT ·neonFloat32Transpose(SB), NOSPLIT|NOFRAME, $0-8
 	ADD R6<<1, R6, R8
 	MOVD copyArgs_down+0(R0), R9
 
-down303:
+down337:
 	MOVD R1, R10
 	MOVD R2, R11
 	MOVD copyArgs_across+0(R0), R12
 
-across304:
+across338:
 	MOVD R10, R13
 	FMOVQ 0(R13), F0
 	FMOVQ 16(R13), F8
@@ -11580,11 +12366,11 @@ across304:
 	ADD $+32, R10
 	ADD R6<<3, R11, R11
 	SUBS $1, R12
-	BNE across304
+	BNE across338
 	ADD R3<<3, R1, R1
 	ADD $+32, R2
 	SUBS $1, R9
-	BNE down303
+	BNE down337
 	RET
 
 TEXT ·neonFloat32NonZeros(SB), NOSPLIT|NOFRAME, $0-8
@@ -11595,13 +12381,13 @@ TEXT ·neonFloat32NonZeros(SB), NOSPLIT|NOFRAME, $0-8
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD nonZeroArgs_rows+0(R0), R3
 
-rows305:
+rows339:
 	MOVD nonZeroArgs_tail+0(R0), R6
 	MOVD nonZeroArgs_last+0(R0), R8
 	ADD R1, R8
 	MOVD nonZeroArgs_vectors+0(R0), R9
 
-vectors306:
+vectors340:
 	FLDPQ 0(R8), (F31, F30)
 	WORD $0x4e3fe440 // FCMEQ V31, V2, V0
 	WORD $0x6e205800 // NOT V0, V0, V0
@@ -11618,11 +12404,60 @@ vectors306:
 	ADD R7, R6
 	SUB $+32, R8
 	SUBS $1, R9
-	BNE vectors306
+	BNE vectors340
 	MOVD R6, 0(R2)
 	MOVD nonZeroArgs_inRow+0(R0), R17
 	ADD R17, R1
 	ADD $+8, R2
 	SUBS $1, R3
-	BNE rows305
+	BNE rows339
+	RET
+
+TEXT ·neonFloat32Spread(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD spreadArgs_scale+0(R0), R1
+	VLD1R (R1), [V0.S4]
+	VMOV V0.B16, V1.B16
+	MOVD spreadArgs_out+0(R0), R1
+	MOVD spreadArgs_factors+0(R0), R2
+	MOVD spreadArgs_even+0(R0), R3
+	MOVD spreadArgs_odd+0(R0), R6
+	MOVD spreadArgs_bytes+0(R0), R7
+	MOVD $-32(R7), R8
+	MOVD spreadArgs_rows+0(R0), R0
+
+rows341:
+	VLD1R (R2), [V2.S4]
+	VMOV V2.B16, V3.B16
+	WORD $0x6e20dc42 // FMUL V0, V2, V2
+	WORD $0x6e21dc63 // FMUL V1, V3, V3
+	EOR R9, R9
+
+walk343:
+	MOVD $32(R9), R10
+	CMP R7, R10
+	BGT walked342
+	ADD R9, R3, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x6e3fdc44 // FMUL V31, V2, V4
+	WORD $0x6e3edc65 // FMUL V30, V3, V5
+	ADD R9, R1, R16
+	FSTPQ (F4, F5), 0(R16)
+	MOVD R10, R9
+	JMP walk343
+
+walked342:
+	ADD R8, R3, R16
+	FLDPQ 0(R16), (F31, F30)
+	WORD $0x6e3fdc44 // FMUL V31, V2, V4
+	WORD $0x6e3edc65 // FMUL V30, V3, V5
+	ADD R8, R1, R16
+	FSTPQ (F4, F5), 0(R16)
+	MOVD R3, R9
+	MOVD R6, R3
+	MOVD R9, R6
+	ADD R7, R1
+	ADD $+4, R2
+	SUBS $1, R0
+	BNE rows341
 	RET

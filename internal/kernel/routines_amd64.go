@@ -58,19 +58,26 @@ var avx2Float32 = routines{
 		avx2Float32Sparse9,
 		avx2Float32Sparse10,
 	},
-	copyVectors:  avx2Float32CopyVectors,
-	addVectors:   avx2Float32AddVectors,
-	innerProduct: avx2Float32InnerProduct,
-	addScaled:    avx2Float32AddScaled,
-	sum:          avx2Float32Sum,
-	max:          avx2Float32Max,
-	nearest:      avx2Float32Nearest,
-	dot:          avx2Float32Dot,
-	gather:       avx2Float32Gather,
-	transpose:    avx2Float32Transpose,
-	nonZeros:     avx2Float32NonZeros,
-	copyNarrow:   avx2Float32CopyVectors,
-	addNarrow:    avx2Float32AddVectors,
+	copyVectors:     avx2Float32CopyVectors,
+	addVectors:      avx2Float32AddVectors,
+	innerProduct:    avx2Float32InnerProduct,
+	addScaled:       avx2Float32AddScaled,
+	squaredDistance: avx2Float32SquaredDistance,
+	sum:             avx2Float32Sum,
+	max:             avx2Float32Max,
+	nearest:         avx2Float32Nearest,
+	setCentred:      avx2Float32SetCentred,
+	addCentred:      avx2Float32AddCentred,
+	sieve:           avx2Float32Sieve,
+	measure:         avx2Float32Measure,
+	moveAndMeasure:  avx2Float32MoveAndMeasure,
+	dot:             avx2Float32Dot,
+	gather:          avx2Float32Gather,
+	transpose:       avx2Float32Transpose,
+	nonZeros:        avx2Float32NonZeros,
+	spread:          avx2Float32Spread,
+	copyNarrow:      avx2Float32CopyVectors,
+	addNarrow:       avx2Float32AddVectors,
 }
 
 var avx2Float64 = routines{
@@ -129,19 +136,26 @@ var avx2Float64 = routines{
 		avx2Float64Sparse9,
 		avx2Float64Sparse10,
 	},
-	copyVectors:  avx2Float64CopyVectors,
-	addVectors:   avx2Float64AddVectors,
-	innerProduct: avx2Float64InnerProduct,
-	addScaled:    avx2Float64AddScaled,
-	sum:          avx2Float64Sum,
-	max:          avx2Float64Max,
-	nearest:      avx2Float64Nearest,
-	dot:          avx2Float64Dot,
-	gather:       avx2Float64Gather,
-	transpose:    avx2Float64Transpose,
-	nonZeros:     avx2Float64NonZeros,
-	copyNarrow:   avx2Float64CopyVectors,
-	addNarrow:    avx2Float64AddVectors,
+	copyVectors:     avx2Float64CopyVectors,
+	addVectors:      avx2Float64AddVectors,
+	innerProduct:    avx2Float64InnerProduct,
+	addScaled:       avx2Float64AddScaled,
+	squaredDistance: avx2Float64SquaredDistance,
+	sum:             avx2Float64Sum,
+	max:             avx2Float64Max,
+	nearest:         avx2Float64Nearest,
+	setCentred:      avx2Float64SetCentred,
+	addCentred:      avx2Float64AddCentred,
+	sieve:           avx2Float64Sieve,
+	measure:         avx2Float64Measure,
+	moveAndMeasure:  avx2Float64MoveAndMeasure,
+	dot:             avx2Float64Dot,
+	gather:          avx2Float64Gather,
+	transpose:       avx2Float64Transpose,
+	nonZeros:        avx2Float64NonZeros,
+	spread:          avx2Float64Spread,
+	copyNarrow:      avx2Float64CopyVectors,
+	addNarrow:       avx2Float64AddVectors,
 }
 
 var avx512Float32 = routines{
@@ -206,19 +220,26 @@ var avx512Float32 = routines{
 		avx512Float32Sparse9,
 		avx512Float32Sparse10,
 	},
-	copyVectors:  avx512Float32CopyVectors,
-	addVectors:   avx512Float32AddVectors,
-	innerProduct: avx512Float32InnerProduct,
-	addScaled:    avx512Float32AddScaled,
-	sum:          avx512Float32Sum,
-	max:          avx512Float32Max,
-	nearest:      avx512Float32Nearest,
-	dot:          avx2Float32Dot,
-	gather:       avx2Float32Gather,
-	transpose:    avx2Float32Transpose,
-	nonZeros:     avx2Float32NonZeros,
-	copyNarrow:   avx2Float32CopyVectors,
-	addNarrow:    avx2Float32AddVectors,
+	copyVectors:     avx512Float32CopyVectors,
+	addVectors:      avx512Float32AddVectors,
+	innerProduct:    avx512Float32InnerProduct,
+	addScaled:       avx512Float32AddScaled,
+	squaredDistance: avx512Float32SquaredDistance,
+	sum:             avx512Float32Sum,
+	max:             avx512Float32Max,
+	nearest:         avx512Float32Nearest,
+	setCentred:      avx512Float32SetCentred,
+	addCentred:      avx512Float32AddCentred,
+	sieve:           avx512Float32Sieve,
+	measure:         avx512Float32Measure,
+	moveAndMeasure:  avx512Float32MoveAndMeasure,
+	dot:             avx2Float32Dot,
+	gather:          avx2Float32Gather,
+	transpose:       avx2Float32Transpose,
+	nonZeros:        avx2Float32NonZeros,
+	spread:          avx2Float32Spread,
+	copyNarrow:      avx2Float32CopyVectors,
+	addNarrow:       avx2Float32AddVectors,
 }
 
 var avx512Float64 = routines{
@@ -283,19 +304,26 @@ var avx512Float64 = routines{
 		avx512Float64Sparse9,
 		avx512Float64Sparse10,
 	},
-	copyVectors:  avx512Float64CopyVectors,
-	addVectors:   avx512Float64AddVectors,
-	innerProduct: avx512Float64InnerProduct,
-	addScaled:    avx512Float64AddScaled,
-	sum:          avx512Float64Sum,
-	max:          avx512Float64Max,
-	nearest:      avx512Float64Nearest,
-	dot:          avx2Float64Dot,
-	gather:       avx2Float64Gather,
-	transpose:    avx2Float64Transpose,
-	nonZeros:     avx2Float64NonZeros,
-	copyNarrow:   avx2Float64CopyVectors,
-	addNarrow:    avx2Float64AddVectors,
+	copyVectors:     avx512Float64CopyVectors,
+	addVectors:      avx512Float64AddVectors,
+	innerProduct:    avx512Float64InnerProduct,
+	addScaled:       avx512Float64AddScaled,
+	squaredDistance: avx512Float64SquaredDistance,
+	sum:             avx512Float64Sum,
+	max:             avx512Float64Max,
+	nearest:         avx512Float64Nearest,
+	setCentred:      avx512Float64SetCentred,
+	addCentred:      avx512Float64AddCentred,
+	sieve:           avx512Float64Sieve,
+	measure:         avx512Float64Measure,
+	moveAndMeasure:  avx512Float64MoveAndMeasure,
+	dot:             avx2Float64Dot,
+	gather:          avx2Float64Gather,
+	transpose:       avx2Float64Transpose,
+	nonZeros:        avx2Float64NonZeros,
+	spread:          avx2Float64Spread,
+	copyNarrow:      avx2Float64CopyVectors,
+	addNarrow:       avx2Float64AddVectors,
 }
 
 //go:noescape
@@ -458,6 +486,9 @@ func avx2Float32InnerProduct(args *sliceArgs)
 func avx2Float32AddScaled(args *sliceArgs)
 
 //go:noescape
+func avx2Float32SquaredDistance(args *sliceArgs)
+
+//go:noescape
 func avx2Float32Sum(args *reduceArgs)
 
 //go:noescape
@@ -465,6 +496,21 @@ func avx2Float32Max(args *reduceArgs)
 
 //go:noescape
 func avx2Float32Nearest(args *reduceArgs)
+
+//go:noescape
+func avx2Float32SetCentred(args *centredArgs)
+
+//go:noescape
+func avx2Float32AddCentred(args *centredArgs)
+
+//go:noescape
+func avx2Float32Sieve(args *sieveArgs)
+
+//go:noescape
+func avx2Float32Measure(args *measureArgs)
+
+//go:noescape
+func avx2Float32MoveAndMeasure(args *measureArgs)
 
 //go:noescape
 func avx2Float32Dot(args *dotArgs)
@@ -477,6 +523,9 @@ func avx2Float32Transpose(args *copyArgs)
 
 //go:noescape
 func avx2Float32NonZeros(args *nonZeroArgs)
+
+//go:noescape
+func avx2Float32Spread(args *spreadArgs)
 
 //go:noescape
 func avx2Float64Multiply12x1(args *tileArgs)
@@ -638,6 +687,9 @@ func avx2Float64InnerProduct(args *sliceArgs)
 func avx2Float64AddScaled(args *sliceArgs)
 
 //go:noescape
+func avx2Float64SquaredDistance(args *sliceArgs)
+
+//go:noescape
 func avx2Float64Sum(args *reduceArgs)
 
 //go:noescape
@@ -645,6 +697,21 @@ func avx2Float64Max(args *reduceArgs)
 
 //go:noescape
 func avx2Float64Nearest(args *reduceArgs)
+
+//go:noescape
+func avx2Float64SetCentred(args *centredArgs)
+
+//go:noescape
+func avx2Float64AddCentred(args *centredArgs)
+
+//go:noescape
+func avx2Float64Sieve(args *sieveArgs)
+
+//go:noescape
+func avx2Float64Measure(args *measureArgs)
+
+//go:noescape
+func avx2Float64MoveAndMeasure(args *measureArgs)
 
 //go:noescape
 func avx2Float64Dot(args *dotArgs)
@@ -657,6 +724,9 @@ func avx2Float64Transpose(args *copyArgs)
 
 //go:noescape
 func avx2Float64NonZeros(args *nonZeroArgs)
+
+//go:noescape
+func avx2Float64Spread(args *spreadArgs)
 
 //go:noescape
 func avx512Float32Multiply12x2(args *tileArgs)
@@ -836,6 +906,9 @@ func avx512Float32InnerProduct(args *sliceArgs)
 func avx512Float32AddScaled(args *sliceArgs)
 
 //go:noescape
+func avx512Float32SquaredDistance(args *sliceArgs)
+
+//go:noescape
 func avx512Float32Sum(args *reduceArgs)
 
 //go:noescape
@@ -843,6 +916,21 @@ func avx512Float32Max(args *reduceArgs)
 
 //go:noescape
 func avx512Float32Nearest(args *reduceArgs)
+
+//go:noescape
+func avx512Float32SetCentred(args *centredArgs)
+
+//go:noescape
+func avx512Float32AddCentred(args *centredArgs)
+
+//go:noescape
+func avx512Float32Sieve(args *sieveArgs)
+
+//go:noescape
+func avx512Float32Measure(args *measureArgs)
+
+//go:noescape
+func avx512Float32MoveAndMeasure(args *measureArgs)
 
 //go:noescape
 func avx512Float64Multiply12x2(args *tileArgs)
@@ -1022,6 +1110,9 @@ func avx512Float64InnerProduct(args *sliceArgs)
 func avx512Float64AddScaled(args *sliceArgs)
 
 //go:noescape
+func avx512Float64SquaredDistance(args *sliceArgs)
+
+//go:noescape
 func avx512Float64Sum(args *reduceArgs)
 
 //go:noescape
@@ -1029,3 +1120,18 @@ func avx512Float64Max(args *reduceArgs)
 
 //go:noescape
 func avx512Float64Nearest(args *reduceArgs)
+
+//go:noescape
+func avx512Float64SetCentred(args *centredArgs)
+
+//go:noescape
+func avx512Float64AddCentred(args *centredArgs)
+
+//go:noescape
+func avx512Float64Sieve(args *sieveArgs)
+
+//go:noescape
+func avx512Float64Measure(args *measureArgs)
+
+//go:noescape
+func avx512Float64MoveAndMeasure(args *measureArgs)

@@ -58,19 +58,26 @@ var neonFloat32 = routines{
 		neonFloat32Sparse9,
 		neonFloat32Sparse10,
 	},
-	copyVectors:  neonFloat32CopyVectors,
-	addVectors:   neonFloat32AddVectors,
-	innerProduct: neonFloat32InnerProduct,
-	addScaled:    neonFloat32AddScaled,
-	sum:          neonFloat32Sum,
-	max:          neonFloat32Max,
-	nearest:      neonFloat32Nearest,
-	dot:          neonFloat32Dot,
-	gather:       neonFloat32Gather,
-	transpose:    neonFloat32Transpose,
-	nonZeros:     neonFloat32NonZeros,
-	copyNarrow:   neonFloat32CopyVectors,
-	addNarrow:    neonFloat32AddVectors,
+	copyVectors:     neonFloat32CopyVectors,
+	addVectors:      neonFloat32AddVectors,
+	innerProduct:    neonFloat32InnerProduct,
+	addScaled:       neonFloat32AddScaled,
+	squaredDistance: neonFloat32SquaredDistance,
+	sum:             neonFloat32Sum,
+	max:             neonFloat32Max,
+	nearest:         neonFloat32Nearest,
+	setCentred:      neonFloat32SetCentred,
+	addCentred:      neonFloat32AddCentred,
+	sieve:           neonFloat32Sieve,
+	measure:         neonFloat32Measure,
+	moveAndMeasure:  neonFloat32MoveAndMeasure,
+	dot:             neonFloat32Dot,
+	gather:          neonFloat32Gather,
+	transpose:       neonFloat32Transpose,
+	nonZeros:        neonFloat32NonZeros,
+	spread:          neonFloat32Spread,
+	copyNarrow:      neonFloat32CopyVectors,
+	addNarrow:       neonFloat32AddVectors,
 }
 
 var neonFloat64 = routines{
@@ -129,19 +136,26 @@ var neonFloat64 = routines{
 		neonFloat64Sparse9,
 		neonFloat64Sparse10,
 	},
-	copyVectors:  neonFloat64CopyVectors,
-	addVectors:   neonFloat64AddVectors,
-	innerProduct: neonFloat64InnerProduct,
-	addScaled:    neonFloat64AddScaled,
-	sum:          neonFloat64Sum,
-	max:          neonFloat64Max,
-	nearest:      neonFloat64Nearest,
-	dot:          neonFloat64Dot,
-	gather:       neonFloat64Gather,
-	transpose:    neonFloat64Transpose,
-	nonZeros:     neonFloat64NonZeros,
-	copyNarrow:   neonFloat64CopyVectors,
-	addNarrow:    neonFloat64AddVectors,
+	copyVectors:     neonFloat64CopyVectors,
+	addVectors:      neonFloat64AddVectors,
+	innerProduct:    neonFloat64InnerProduct,
+	addScaled:       neonFloat64AddScaled,
+	squaredDistance: neonFloat64SquaredDistance,
+	sum:             neonFloat64Sum,
+	max:             neonFloat64Max,
+	nearest:         neonFloat64Nearest,
+	setCentred:      neonFloat64SetCentred,
+	addCentred:      neonFloat64AddCentred,
+	sieve:           neonFloat64Sieve,
+	measure:         neonFloat64Measure,
+	moveAndMeasure:  neonFloat64MoveAndMeasure,
+	dot:             neonFloat64Dot,
+	gather:          neonFloat64Gather,
+	transpose:       neonFloat64Transpose,
+	nonZeros:        neonFloat64NonZeros,
+	spread:          neonFloat64Spread,
+	copyNarrow:      neonFloat64CopyVectors,
+	addNarrow:       neonFloat64AddVectors,
 }
 
 //go:noescape
@@ -304,6 +318,9 @@ func neonFloat32InnerProduct(args *sliceArgs)
 func neonFloat32AddScaled(args *sliceArgs)
 
 //go:noescape
+func neonFloat32SquaredDistance(args *sliceArgs)
+
+//go:noescape
 func neonFloat32Sum(args *reduceArgs)
 
 //go:noescape
@@ -311,6 +328,21 @@ func neonFloat32Max(args *reduceArgs)
 
 //go:noescape
 func neonFloat32Nearest(args *reduceArgs)
+
+//go:noescape
+func neonFloat32SetCentred(args *centredArgs)
+
+//go:noescape
+func neonFloat32AddCentred(args *centredArgs)
+
+//go:noescape
+func neonFloat32Sieve(args *sieveArgs)
+
+//go:noescape
+func neonFloat32Measure(args *measureArgs)
+
+//go:noescape
+func neonFloat32MoveAndMeasure(args *measureArgs)
 
 //go:noescape
 func neonFloat32Dot(args *dotArgs)
@@ -323,6 +355,9 @@ func neonFloat32Transpose(args *copyArgs)
 
 //go:noescape
 func neonFloat32NonZeros(args *nonZeroArgs)
+
+//go:noescape
+func neonFloat32Spread(args *spreadArgs)
 
 //go:noescape
 func neonFloat64Multiply12x1(args *tileArgs)
@@ -484,6 +519,9 @@ func neonFloat64InnerProduct(args *sliceArgs)
 func neonFloat64AddScaled(args *sliceArgs)
 
 //go:noescape
+func neonFloat64SquaredDistance(args *sliceArgs)
+
+//go:noescape
 func neonFloat64Sum(args *reduceArgs)
 
 //go:noescape
@@ -491,6 +529,21 @@ func neonFloat64Max(args *reduceArgs)
 
 //go:noescape
 func neonFloat64Nearest(args *reduceArgs)
+
+//go:noescape
+func neonFloat64SetCentred(args *centredArgs)
+
+//go:noescape
+func neonFloat64AddCentred(args *centredArgs)
+
+//go:noescape
+func neonFloat64Sieve(args *sieveArgs)
+
+//go:noescape
+func neonFloat64Measure(args *measureArgs)
+
+//go:noescape
+func neonFloat64MoveAndMeasure(args *measureArgs)
 
 //go:noescape
 func neonFloat64Dot(args *dotArgs)
@@ -503,3 +556,6 @@ func neonFloat64Transpose(args *copyArgs)
 
 //go:noescape
 func neonFloat64NonZeros(args *nonZeroArgs)
+
+//go:noescape
+func neonFloat64Spread(args *spreadArgs)

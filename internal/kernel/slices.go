@@ -14,6 +14,9 @@ type sliceArgs struct {
 // InnerProduct returns Σ x·y. The slice y is at least as long as x.
 func InnerProduct[T Float](x, y []T) T { return innerProduct(For[T](), x, y) }
 
+// SquaredDistance returns Σ(x − y)². The slice y is at least as long as x.
+func SquaredDistance[T Float](x, y []T) T { return squaredDistance(For[T](), x, y) }
+
 // AddMultiple adds factor·x to y, which is at least as long.
 func AddMultiple[T Float](y []T, factor T, x []T) { addScaled(For[T](), y, factor, x) }
 
@@ -21,6 +24,14 @@ func innerProduct[T Float](s *Set, x, y []T) T {
 	sum, done := onSlices(s.innerProduct, x, y, 0)
 	for i := done; i < len(x); i++ {
 		sum += x[i] * y[i]
+	}
+	return sum
+}
+
+func squaredDistance[T Float](s *Set, x, y []T) T {
+	sum, done := onSlices(s.squaredDistance, x, y, 0)
+	for i := done; i < len(x); i++ {
+		sum += (x[i] - y[i]) * (x[i] - y[i])
 	}
 	return sum
 }
@@ -66,6 +77,15 @@ func innerProductTwin[T Float](p *sliceArgs) {
 		s0, s1, s2, s3 = s0+x[i]*y[i], s1+x[i+1]*y[i+1], s2+x[i+2]*y[i+2], s3+x[i+3]*y[i+3]
 	}
 	*result = s0 + s1 + s2 + s3
+}
+
+func squaredDistanceTwin[T Float](p *sliceArgs) {
+	x, y, result := slicesOf[T](p)
+	var sum T
+	for i, value := range x {
+		sum += (value - y[i]) * (value - y[i])
+	}
+	*result = sum
 }
 
 func addScaledTwin[T Float](p *sliceArgs) {

@@ -4,9 +4,11 @@ import "unsafe"
 
 // A sweep changes each element once, from a number for its row in a and one for its column in b.
 
-// sweep runs a kernel on a few rows at a time, since the CPU fetches ahead along only so many.
+// sweptRows is about as many rows as the CPU fetches ahead along.
+const sweptRows = 16
+
+// sweep runs a kernel on a few rows at a time.
 func sweep(kernel func(*tileArgs), p *tileArgs) {
-	const sweptRows = 16
 	a, c, d, rows := p.a, p.c, p.d, p.rows
 	for last := rows; last > 0; last -= sweptRows {
 		first := max(last-sweptRows, 0)
@@ -32,16 +34,19 @@ func (s *Set) outerProduct(calls Calls, p Product, aRow int) Calls {
 
 // RowLerper returns a function, for one goroutine, that does w[i][j] += fractions[j]·(x[i] − w[i][j]).
 // Both x and fractions are rows. Unlike bound calls, it can take another window each time.
-//
-// Weights that were pulled to 0 would pass through the subnormal numbers, so x is first raised by a floor that is
-// lost in the rounding of any ordinary number. That costs nothing, where flushing would halve the speed.
 func (s *Set) RowLerper() func(w, x, fractions Matrix) {
-	args := &tileArgs{alpha: s.Number(map[int]float64{4: 1e-30, 8: 1e-130}[s.size]), aRow: s.size}
+	args := &tileArgs{alpha: s.lerpFloor(), aRow: s.size}
 	return func(w, x, fractions Matrix) {
 		args.a, args.b, args.c, args.d = x.Data, fractions.Data, w.Data, w.Data
 		args.cRow, args.dRow, args.rows, args.width = w.Stride, w.Stride, w.Rows, RoundUp(w.Cols*s.size, s.vector)
 		sweep(s.lerp, args)
 	}
+}
+
+// lerpFloor is added to x, or weights that were pulled to 0 would pass through the subnormal numbers. It is lost in
+// the rounding of any ordinary number, and costs nothing, where flushing would halve the speed.
+func (s *Set) lerpFloor() unsafe.Pointer {
+	return s.Number(map[int]float64{4: 1e-30, 8: 1e-130}[s.size])
 }
 
 func outerTwin[T Float](p *tileArgs) {

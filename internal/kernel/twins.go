@@ -11,6 +11,14 @@ func twins() [2]*Set {
 	return [2]*Set{newSet("Go", twinRoutines[float32]()), newSet("Go", twinRoutines[float64]())}
 }
 
+// twin returns the twins of the set's precision.
+func (s *Set) twin() routines {
+	if s.size == 4 {
+		return twinRoutines[float32]()
+	}
+	return twinRoutines[float64]()
+}
+
 func twinRoutines[T Float]() routines {
 	r := routines{
 		size: sizeOf[T](), vector: narrowBytes,
@@ -19,6 +27,8 @@ func twinRoutines[T Float]() routines {
 		copyVectors: copyListed[[narrowBytes]byte], addVectors: addVectorsTwin[T],
 		copyNarrow: copyListed[[narrowBytes]byte], addNarrow: addVectorsTwin[T],
 		innerProduct: innerProductTwin[T], addScaled: addScaledTwin[T], nonZeros: nonZerosTwin[T],
+		squaredDistance: squaredDistanceTwin[T], setCentred: centredTwin[T](false), addCentred: centredTwin[T](true),
+		measure: measureTwin[T](false), moveAndMeasure: measureTwin[T](true), sieve: sieveTwin[T], spread: spreadTwin[T],
 	}
 	for inner, sums := range []twinSums[T]{products[T], squaredGaps[T], absoluteGaps[T]} {
 		for vectors := 1; vectors <= 2; vectors++ {

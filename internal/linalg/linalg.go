@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/kernel"
 )
 
 // Matrix is a window on float64 memory.
@@ -51,7 +52,7 @@ func Transpose(t, m Matrix) {
 func SumOfSquares(m Matrix) float64 {
 	total := 0.0
 	for i := range m.Rows {
-		total += floats.Dot(Row(m, i), Row(m, i))
+		total += kernel.InnerProduct(Row(m, i), Row(m, i))
 	}
 	return total
 }

@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 
+	"github.com/gnn/gnn/internal/kernel"
 	"github.com/gnn/gnn/internal/ops"
 )
 
@@ -172,4 +173,37 @@ func (f *fuser) sumOfScatters(n *Node, args []*Node) *Node {
 	}
 	tables := append(*x.Tables, *y.Tables...)
 	return f.node(Assemble, n.Rows, n.Cols, Attributes{Tables: &tables}, append(x.Args, y.Args...)...)
+}
+
+// PickVectors returns the roots of a graph in which picks replace the gathers that element-wise ops read, wherever
+// they can. Pooling and its activation then take one pass, and so do the gates of a recurrent cell.
+func PickVectors(g *Graph, set *kernel.Set, roots []*Node) []*Node {
+	inChain := NewPerNode[bool](roots)
+	for _, n := range Sort(roots...) {
+		for _, arg := range n.Args {
+			inChain.Set(arg, inChain.Of(arg) || n.Elementwise())
+		}
+	}
+	return rewrite(roots, func(n *Node, args []*Node) *Node {
+		// With the width of its argument, a pick could join the chain that is still computing that.
+		if n.Op == ops.Gather && inChain.Of(n) && n.Cols != args[0].Cols && n.Table.isOfVectors(set, args[0].Cols) {
+			return g.node(Pick, n.Rows, n.Cols, n.Attributes, args...)
+		}
+		return g.withArgs(n, args)
+	})
+}
+
+// isOfVectors reports whether each vector of a gather comes from adjacent columns, within a padded row of that width.
+func (t *Table) isOfVectors(set *kernel.Set, width int) bool {
+	for vector := range slices.Chunk(t.Columns, set.Lanes()) {
+		if vector[0] < 0 || vector[0]+set.Lanes() > kernel.RoundUp(width, set.Lanes()) {
+			return false
+		}
+		for i, column := range vector {
+			if column != vector[0]+i {
+				return false
+			}
+		}
+	}
+	return true
 }

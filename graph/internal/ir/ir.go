@@ -23,6 +23,7 @@ const (
 	Call       ops.Op = "call"     // the result of a Routine
 	Dot        ops.Op = "dot"      // A·Bᵀ, computed row against row
 	Pack       ops.Op = "pack"     // x or xᵀ, in the order in which a product reads its B
+	Pick       ops.Op = "pick"     // a gather of whole vectors, which a chain can do as it loads them
 	Assemble   ops.Op = "assemble" // the sum of a scatter of each argument
 	// SplitProduct holds two partial products, one above the other: with the first Split rows of B, and with the rest.
 	// Its D is added to the upper one, unless D is itself such a pair.
@@ -131,12 +132,12 @@ func (g *Graph) Call(routine Routine, rows, cols int, args ...*Node) *Node {
 }
 
 // Elementwise reports whether each element of n depends only on that element of each argument.
-// An argument may be a single row, column or number, which is then repeated.
+// An argument may be a single row, column or number, which is then repeated. A pick counts too.
 func (n *Node) Elementwise() bool {
 	switch n.Op {
 	case ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Max, ops.Greater, ops.AtLeast, ops.Equal,
 		ops.Abs, ops.Sign, ops.Square, ops.Sqrt, ops.ReLU, ops.Exp, ops.Log, ops.Sigmoid, ops.Tanh,
-		ops.Broadcast, Copy, AddScaled, Flush:
+		ops.Broadcast, Copy, AddScaled, Flush, Pick:
 		return true
 	}
 	return false

@@ -49,15 +49,18 @@ func (b *band) chainCode(s *step) (code []kernel.Step) {
 	}
 	for position, v := range s.values {
 		side := 0
-		if len(v.args) > 1 && v.args[1] == accumulator {
+		switch {
+		case v.Op == ir.Pick:
+			code = append(code, kernel.Step{Op: kernel.Pick, X: b.arg(v, 0), Offsets: b.vectorOffsets(v.Table)})
+		case len(v.args) > 1 && v.args[1] == accumulator:
 			side = 1
-		} else if v.args[0] != accumulator {
+		case v.args[0] != accumulator:
 			code = append(code, operand(kernel.Load, v, 0))
 		}
-		op := opcodes[v.Op][side]
-		if len(v.args) > 1 {
+		bySide, computes := opcodes[v.Op] // a copy, a broadcast and a pick only load
+		if op := bySide[side]; len(v.args) > 1 {
 			code = append(code, operand(op, v, 1-side))
-		} else if v.Op != ir.Copy && v.Op != ops.Broadcast {
+		} else if computes {
 			code = append(code, kernel.Step{Op: op})
 		}
 		if v.Op == ir.AddScaled {
@@ -73,4 +76,14 @@ func (b *band) chainCode(s *step) (code []kernel.Step) {
 		}
 	}
 	return code
+}
+
+// vectorOffsets returns where each vector of a pick begins in the row that it is picked from, in bytes.
+func (p *Program) vectorOffsets(table *ir.Table) []int32 {
+	if p.picks[table] == nil {
+		for vector := range slices.Chunk(table.Columns, p.set.Lanes()) {
+			p.picks[table] = append(p.picks[table], int32(vector[0]*p.set.Size()))
+		}
+	}
+	return p.picks[table]
 }

@@ -65,7 +65,10 @@ func (b *band) emitCall(calls kernel.Calls, v *value) kernel.Calls {
 // mover returns the moves of a gather or of a sum of scatters, which all bands share.
 func (p *Program) mover(v *value) *kernel.Mover {
 	if v.Op == ops.Gather {
-		return p.gatherMover(v.Table)
+		if p.movers[v.Table] == nil {
+			p.movers[v.Table] = p.gatherer(v.Table.Columns)
+		}
+		return p.movers[v.Table]
 	}
 	if p.movers[v.Tables] == nil {
 		var inputs [][]kernel.Move
@@ -77,11 +80,9 @@ func (p *Program) mover(v *value) *kernel.Mover {
 	return p.movers[v.Tables]
 }
 
-func (p *Program) gatherMover(table *ir.Table) *kernel.Mover {
-	if p.movers[table] == nil {
-		p.movers[table] = p.set.NewMover(len(table.Columns), gatherMoves(table.Columns))
-	}
-	return p.movers[table]
+// gatherer returns the moves that fill a row with the listed columns of another.
+func (p *Program) gatherer(columns []int) *kernel.Mover {
+	return p.set.NewMover(len(columns), gatherMoves(columns))
 }
 
 func gatherMoves(columns []int) []kernel.Move {

@@ -29,13 +29,18 @@ type Program struct {
 	training    bool // the plan has updates
 	memory      map[*ir.Node]kernel.Matrix
 	movers      map[any]*kernel.Mover
+	batchPlans  map[*ir.Node]*batchPlan
+	picks       map[*ir.Table][]int32
 	stages      []*stage
 }
 
 // Compile compiles a plan whose nodes were made by g.
 func Compile(g *ir.Graph, plan Plan, set *kernel.Set, threads int) *Program {
 	plan = optimise(g, set, plan)
-	p := &Program{set: set, threads: threads, memory: map[*ir.Node]kernel.Matrix{}, movers: map[any]*kernel.Mover{}}
+	p := &Program{
+		set: set, threads: threads, memory: map[*ir.Node]kernel.Matrix{}, movers: map[any]*kernel.Mover{},
+		batchPlans: map[*ir.Node]*batchPlan{}, picks: map[*ir.Table][]int32{},
+	}
 	p.training = len(plan.Updates) > 0
 	p.stages, p.Calls = p.build(plan, threads)
 	cost, threaded := 0, false
@@ -92,6 +97,7 @@ func optimise(g *ir.Graph, set *kernel.Set, plan Plan) Plan {
 	roots = ir.Fuse(g, set, roots)
 	roots = ir.SplitProducts(g, set, roots, updated)
 	roots = ir.FlushState(g, roots, roots[outputs:])
+	roots = ir.PickVectors(g, set, roots)
 	optimised := Plan{Inputs: plan.Inputs, Outputs: roots[:outputs]}
 	for i, value := range roots[outputs:] {
 		optimised.Updates = append(optimised.Updates, Update{plan.Updates[i].Target, value})

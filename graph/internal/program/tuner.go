@@ -26,9 +26,16 @@ func (t *threadTuner) Run() {
 		t.timeRun(t.run / runsPerProgram)
 	}
 	t.run++
-	if t.run == 2*runsPerProgram {
+	if t.run == 2*runsPerProgram || t.isClearlySlower() {
 		t.choose()
 	}
+}
+
+// isClearlySlower reports whether the second program has fallen more than a run behind the first's pace.
+// That ends its trial, which would otherwise be much of a short training.
+func (t *threadTuner) isClearlySlower() bool {
+	timed := t.run - runsPerProgram - warmUpRuns
+	return timed > 0 && t.spent[1]*timedRuns > t.spent[0]*time.Duration(timed+1)
 }
 
 func (t *threadTuner) timeRun(program int) {
@@ -46,7 +53,7 @@ func (t *threadTuner) timeRun(program int) {
 // choose ends a comparison. The pause doubles each time that the same program wins.
 func (t *threadTuner) choose() {
 	t.pause = min(max(2*t.pause, minPause), maxPause)
-	if t.spent[1] < t.spent[0] {
+	if t.run == 2*runsPerProgram && t.spent[1] < t.spent[0] {
 		t.programs[0], t.programs[1] = t.programs[1], t.programs[0]
 		t.pause = minPause
 	}

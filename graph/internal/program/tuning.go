@@ -26,6 +26,9 @@ const (
 	minPackedBandRows  = 16 * tileRows
 	minPackingBandRows = 256
 
+	// A batched product gathers about panelBytes at a time. The length of a panel suits every tile and vector.
+	panelBytes, panelMultiple = 128 << 10, 48
+
 	// The columns of a transposed A are copied together if A spans more than tlbBytes, beyond which its pages no
 	// longer fit in the CPU's address cache, and if the copy takes at most maxCompactBytes.
 	tlbBytes        = 128 << 10
@@ -33,6 +36,6 @@ const (
 
 	// The thread tuner times each program for timedRuns after warmUpRuns. It waits from minPause to maxPause runs
 	// before it does so again.
-	warmUpRuns, timedRuns = 3, 12
+	warmUpRuns, timedRuns = 2, 12
 	minPause, maxPause    = 32, 2048
 )

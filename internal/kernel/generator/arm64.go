@@ -115,7 +115,7 @@ func (t *translator) scalarInstruction() {
 		t.emit("CLZ", general(ops[1]), general(ops[1]))
 	case "PREFETCHT1":
 		t.emit("PRFM", "("+t.pointer(ops[0].(mem))+")", "PLDL2KEEP")
-	case "CMOVQLT", "CMOVQGT":
+	case "CMOVQLT", "CMOVQGT", "CMOVQNE":
 		t.emit("CSEL", strings.TrimPrefix(opcode, "CMOVQ"), general(ops[0]), general(ops[1]), general(ops[1]))
 	case "PREFETCHT0":
 		t.emit("PRFM", "("+t.pointer(ops[0].(mem))+")", "PLDL1KEEP")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -44,7 +45,31 @@ func (g *generator) chain() string {
 			g.move(g.v(i), cells(i))
 		}
 	})
+	g.handle("Pick", false, g.pick)
 	return name
+}
+
+// pick loads each vector of the strip from the offset that the instruction lists for it.
+func (g *generator) pick() {
+	const offsetBytes = 4
+	g.locateRow()
+	g.eachVector(func(i int, x op) {
+		g.MOVQ(column, spare)
+		if i > 0 {
+			g.ADDQ(offsets[i], spare)
+		}
+		g.SHRQ(operand.U8(bits.TrailingZeros(uint(g.width/offsetBytes))), spare)
+		g.ADDQ(instructionField("factor"), spare)
+		g.MOVLQSX(at(spare, 0), spare)
+		g.move(indexed(address, spare), x)
+	})
+}
+
+// locateRow sets the address to the present row of the instruction's operand.
+func (g *generator) locateRow() {
+	g.MOVQ(row, address)
+	g.IMULQ(instructionField("rowStep"), address)
+	g.ADDQ(instructionField("data"), address)
 }
 
 // nextStrip emits the handler that ends every chain: it moves on to the next strip, or returns.
@@ -225,9 +250,7 @@ func (g *generator) eachVector(visit func(i int, x op)) {
 
 // operand locates the instruction's operand, and returns the part of it that goes with each register.
 func (g *generator) operand(repeated bool) func(i int) op {
-	g.MOVQ(row, address)
-	g.IMULQ(instructionField("rowStep"), address)
-	g.ADDQ(instructionField("data"), address)
+	g.locateRow()
 	if repeated {
 		g.broadcast(at(address, 0), g.v(8))
 		return func(int) op { return g.v(8) }

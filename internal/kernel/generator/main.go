@@ -56,7 +56,8 @@ func (g *generator) routines(narrowSet string) string {
 	fields += fmt.Sprintf("outer: %s,\nlerp: %s,\nsparseTiles: %s,\n", g.outer(), g.lerp(), g.sparseTiles())
 	fields += fmt.Sprintf("copyVectors: %s,\naddVectors: %s,\n", g.moves("CopyVectors"), g.moves("AddVectors"))
 	fields += fmt.Sprintf("innerProduct: %s,\naddScaled: %s,\n", g.innerProduct(), g.addScaled())
-	fields += g.reductions()
+	fields += fmt.Sprintf("squaredDistance: %s,\n", g.squaredDistance())
+	fields += g.reductions() + g.competition()
 
 	narrow := fmt.Sprintf("%sFloat%d", narrowSet, 8*g.size)
 	if narrow == g.name {
@@ -64,11 +65,13 @@ func (g *generator) routines(narrowSet string) string {
 		g.gather()
 		g.transpose()
 		g.nonZeros()
+		g.spread()
 	}
 	return fields + fmt.Sprintf(`dot: %[1]sDot,
 		gather: %[1]sGather,
 		transpose: %[1]sTranspose,
 		nonZeros: %[1]sNonZeros,
+		spread: %[1]sSpread,
 		copyNarrow: %[1]sCopyVectors,
 		addNarrow: %[1]sAddVectors,
 	`, narrow)

@@ -19,13 +19,26 @@ func (g *generator) alongSlices(visit func(way int, x, y mem), between func()) {
 
 // innerProduct emits the kernel that stores Σ x·y.
 func (g *generator) innerProduct() string {
-	name := g.kernel("InnerProduct", "sliceArgs")
+	return g.sumAlongSlices("InnerProduct", func(x, y, sum op) { g.addProduct(y, x, sum) })
+}
+
+// squaredDistance emits the kernel that stores Σ(x − y)².
+func (g *generator) squaredDistance() string {
+	return g.sumAlongSlices("SquaredDistance", func(x, y, sum op) {
+		g.sub(y, x, x)
+		g.addProduct(x, x, sum)
+	})
+}
+
+// sumAlongSlices emits a kernel that stores a sum of terms. It gives addTerm a vector of x in a register.
+func (g *generator) sumAlongSlices(name string, addTerm func(x, y, sum op)) string {
+	name = g.kernel(name, "sliceArgs")
 	for i := range ways {
 		g.zero(g.v(i))
 	}
 	g.alongSlices(func(way int, x, y mem) {
 		g.move(x, g.v(ways))
-		g.addProduct(y, g.v(ways), g.v(way))
+		addTerm(g.v(ways), y, g.v(way))
 	}, func() { g.foldWays(g.add) })
 	g.narrow(func() {
 		g.across(g.add, g.v(0), g.v(1))

@@ -85,8 +85,7 @@ func (g *generator) nonZeros() {
 		word, bits, p := g.load("tail"), g.GP64(), g.load("last")
 		g.ADDQ(in, p)
 		g.repeat("vectors", func() {
-			g.mask(zero, notEqual, at(p, 0), g.v(0))
-			byPrecision(g, g.VMOVMSKPS, g.VMOVMSKPD)(g.v(0), bits.As32())
+			g.maskBits(zero, notEqual, at(p, 0), bits)
 			g.SHLQ(operand.U8(g.lanes()), word)
 			g.ADDQ(bits, word)
 			g.SUBQ(imm(g.width), p)

@@ -119,6 +119,17 @@ func (g *generator) mask(x op, predicate uint8, y, z op) {
 	byPrecision(g, g.VPMOVM2D, g.VPMOVM2Q)(reg.K1, z)
 }
 
+// maskBits sets a bit of a general register for each lane where "x predicate y" holds. It may overwrite vector 0.
+func (g *generator) maskBits(x op, predicate uint8, y op, bits reg.GPVirtual) {
+	if g.width == narrowBytes {
+		g.mask(x, predicate, y, g.v(0))
+		byPrecision(g, g.VMOVMSKPS, g.VMOVMSKPD)(g.v(0), bits.As32())
+		return
+	}
+	g.compare(operand.U8(predicate), y, x, reg.K1)
+	g.KMOVW(reg.K1, bits.As32())
+}
+
 // keep sets z to value in the lanes where "x predicate y" holds, and to 0 in the others. It may overwrite x.
 func (g *generator) keep(value, x op, predicate uint8, y, z op) {
 	if g.width == narrowBytes {

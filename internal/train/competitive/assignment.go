@@ -2,10 +2,10 @@ package competitive
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gnn/gnn/graph"
@@ -18,82 +18,55 @@ import (
 // assignment is the first half of an epoch of batch k-means or of a batch map. It finds each row's winner, and sums
 // the rows that each unit wins. The rows come a block at a time, so memory does not grow with rows × units.
 type assignment struct {
-	rule    *loop.Rule
+	layer   *layers.Competitive
+	block   *compete.Block
+	machine graph.Machine
 	search  *productSearch // nil if the winners are found from the distances themselves
 	weights graph.Matrix   // the machine's copy of the units
 	centre  graph.Matrix   // is subtracted from the rows and the units, so that data far from zero lose no precision
 	// totals has a row for each unit: the sum of its rows, and then their number.
-	// Between the two comes the number of cells of each of the blankInputs.
-	totals      graph.Matrix
-	blankInputs []int // those that have blank cells, if the layer skips them
+	// Between the two comes the number of cells that they have in each input that has blanks.
+	totals graph.Matrix
 
 	allRows          []int
 	winners          []int     // for each row
 	squaredDistances []float64 // from each row to its winner
-	changed          bool      // some row has another winner than in the pass before
+	earlierWinners   []int
+	changed          bool // some row has another winner than in the pass before
 }
 
 func newAssignment(runtime graph.Runtime, layer *layers.Competitive, x graph.Matrix) (a *assignment, err error) {
-	a = &assignment{
-		allRows: stats.Sequence(x.Rows), winners: make([]int, x.Rows),
-		squaredDistances: make([]float64, x.Rows), changed: true,
-	}
-	if layer.SkipBlanks {
-		a.blankInputs = inputsWithBlanks(x)
-	}
 	height := loop.BlockRows(x.Rows, min(max(blockCells/x.Cols, minBlockRows), maxBlockRows))
+	a = &assignment{
+		layer: layer, block: compete.NewBlock(runtime, x, height), allRows: stats.Sequence(x.Rows),
+		earlierWinners: make([]int, x.Rows), changed: true,
+	}
+	a.winners, a.squaredDistances = a.block.Winners, a.block.SquaredDistances
+	if len(a.block.Inputs) > 0 && !layer.SkipBlanks {
+		return nil, errors.New("the rows have blank cells, and the layer does not skip them")
+	}
 	b := runtime.Builder()
 	b.Training = true
-	rows, fractions := b.Input("x", height, x.Cols), b.Input("row fractions", height, 1)
 	w, centre := b.Param(layer.Weights), b.Input("centre", 1, x.Cols)
-	centred := b.Sub(rows, centre)
 
 	var winner, squared *graph.Node
 	if layer.Euclidean() && len(layer.Weights.Data()) >= minWeightsForProduct {
-		if a.search, err = newProductSearch(runtime, layer, x, a.blankInputs); err != nil {
+		if a.search, err = newProductSearch(runtime, layer, x, a.block); err != nil {
 			return nil, err
 		}
-		winner, squared = a.search.winners(b, centred)
+		winner, squared = a.search.winners(b, centre)
 	} else {
-		winner, squared = measureWinners(b, layer, rows)
+		winner, squared = measureWinners(b, layer, a.block.Rows(b))
 	}
+	totals := b.Input("totals", layer.Units(), x.Cols+len(a.block.Inputs)+1)
+	b.Update(totals, a.block.Assign(b, totals, winner, squared, centre))
 
-	summed := centred
-	if len(a.blankInputs) > 0 {
-		summed = b.Concat(b.ZeroBlanks(centred), b.Present(b.Gather(centred, a.blankInputs)))
-	}
-	_, width := graph.Dims(summed)
-	totals := b.Input("totals", layer.Units(), width+1)
-	isRow := b.Greater(fractions, b.Const(0)) // and not the padding of a short last block
-	b.Update(totals, compete.SegmentSum(b, totals, b.IndexWhere(isRow, winner), summed))
-
-	rule, err := loop.NewRule(runtime, loop.Step{
-		Builder: b, Feeds: []loop.Feed{{Node: rows, Rows: x}}, Params: layer.Params(), RowFractions: fractions,
-		Loss: b.Sum(b.Mul(fractions, b.Sqrt(squared))), Outputs: []*graph.Node{winner, squared},
-	}, nil)
-	if err != nil {
+	if a.machine, err = runtime.Machine(b); err != nil {
 		return nil, err
 	}
-	value := rule.Machine.Matrix
-	a.rule, a.weights, a.centre, a.totals = rule, value(w), value(centre), value(totals)
-	winners, squaredDistances := value(winner), value(squared)
-	rule.After = func(rows []int) {
-		for i, row := range rows {
-			unit := int(winners.At(i, 0))
-			a.changed = a.changed || unit != a.winners[row]
-			a.winners[row], a.squaredDistances[row] = unit, squaredDistances.At(i, 0)
-		}
-	}
+	value := a.machine.Matrix
+	a.weights, a.centre, a.totals = value(w), value(centre), value(totals)
 	return a, nil
-}
-
-func inputsWithBlanks(x graph.Matrix) []int {
-	sums, row := make([]float64, x.Cols), make([]float64, x.Cols)
-	for i := range x.Rows {
-		x.ReadRow(i, row)
-		floats.Add(sums, row)
-	}
-	return slices.DeleteFunc(stats.Sequence(x.Cols), func(input int) bool { return !math.IsNaN(sums[input]) })
 }
 
 // run makes one pass over the listed rows, and returns the mean distance from a row to its winner.
@@ -102,13 +75,44 @@ func (a *assignment) run(ctx context.Context, rows []int) (float64, error) {
 		a.moveCentre()
 	}
 	if a.search != nil {
-		if err := a.search.load(a.rule.Machine, a.weights, a.centre); err != nil {
+		if err := a.search.load(a.machine, a.weights, a.centre); err != nil {
 			return 0, err
 		}
 	}
 	a.totals.Fill(0)
-	a.changed = false
-	return a.rule.Pass(ctx, rows)
+	copy(a.earlierWinners, a.winners)
+	for done := 0; done < len(rows); {
+		if done > 0 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		done += a.block.Choose(rows[done:])
+		if err := a.machine.Run(); err != nil {
+			return 0, err
+		}
+	}
+	a.changed = !slices.Equal(a.winners, a.earlierWinners)
+	a.countPresentCells()
+	sum := 0.0
+	for _, row := range rows {
+		sum += math.Sqrt(a.squaredDistances[row])
+	}
+	return sum / float64(len(rows)), nil
+}
+
+// countPresentCells replaces the totals' counts of blank cells by counts of the others.
+func (a *assignment) countPresentCells() {
+	last := a.totals.Cols - 1
+	for unit := range a.totals.Rows {
+		for col := a.weights.Rows; col < last; col++ {
+			a.totals.Set(unit, col, a.totals.At(unit, last)-a.totals.At(unit, col))
+		}
+	}
+}
+
+// flush writes the units into the layer.
+func (a *assignment) flush() error {
+	a.layer.Weights.Matrix().CopyFrom(a.weights)
+	return nil
 }
 
 // moveCentre puts the centre at the mean of the units. Early in training a map is drawn close together around that
@@ -152,11 +156,11 @@ func (a *assignment) newUpdate(runtime graph.Runtime, b *graph.Builder, weigh fu
 // counts returns the counts among the transposed totals: a row for each input, or one for all if none has blanks.
 func (a *assignment) counts(b *graph.Builder, totals *graph.Node) *graph.Node {
 	inputs, last := a.weights.Rows, a.totals.Cols-1
-	if len(a.blankInputs) == 0 {
+	if len(a.block.Inputs) == 0 {
 		return b.Rows(totals, last, 1)
 	}
 	rows := slices.Repeat([]int{last}, inputs)
-	for k, input := range a.blankInputs {
+	for k, input := range a.block.Inputs {
 		rows[input] = inputs + k
 	}
 	return b.Lookup(b.Indices("counts", rows), totals)

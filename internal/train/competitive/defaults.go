@@ -18,6 +18,9 @@ const (
 	planeCells, minPlaneRows   = 200_000, 300
 	planeAxes, planeIterations = 6, 8
 
+	// A batch map samples no fewer rows than this, as that would save little.
+	minSampleRows = 4096
+
 	// centreRows are enough to find a point near the middle of the data.
 	centreRows = 1000
 )
@@ -27,7 +30,7 @@ const (
 	// A batch epoch takes the rows in blocks of about blockCells cells. That is tall enough to repay the work that
 	// depends on the weights alone, and small enough for the cache.
 	blockCells                 = 1 << 20
-	minBlockRows, maxBlockRows = 256, 4096
+	minBlockRows, maxBlockRows = 256, 1536
 
 	// From this many weights on, it is faster to find winners by a matrix product than by measuring each distance.
 	minWeightsForProduct = 1000
@@ -41,9 +44,9 @@ const (
 	axesSampleRows, axesIterations                     = 768, 2
 
 	// LVQ takes its rows in blocks from this many prototypes on. A tall block repays the work on the prototypes alone,
-	// but lengthens the shortlist. Its height is a multiple of the height of the kernels' tiles.
+	// but lets them drift further. Its height is a multiple of the height of the kernels' tiles.
 	minUnitsForLVQBlocks = 120
-	unitsPerLVQBlockRow  = 5
-	lvqBlockRowMultiple  = 12
-	maxLVQBlockRows      = 96
+	unitsPerLVQBlockRow  = 2
+	lvqBlockRowMultiple  = 24
+	maxLVQBlockRows      = 120
 )

@@ -61,4 +61,4 @@ func (l *lloyd) refillEmptyClusters() {
 }
 
 // Flush implements [loop.Trainer].
-func (l *lloyd) Flush() error { return l.rule.Flush() }
+func (l *lloyd) Flush() error { return l.flush() }

@@ -7,13 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gnn/gnn/graph"
-	"github.com/gnn/gnn/internal/compete"
 	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/internal/train/loop"
 	"github.com/gnn/gnn/layers"
@@ -71,75 +69,12 @@ func (k Kohonen) check(x graph.Matrix) error {
 	return err
 }
 
-// Online returns the trainer that, for each row x in turn, moves every unit w by η·h·(x − w), where h is the
-// neighbourhood of the row's winner. The rows are shuffled each epoch, unless shuffle is nil.
-func (k Kohonen) Online(runtime graph.Runtime, x graph.Matrix, shuffle *rand.Rand) (loop.Trainer, error) {
-	if err := k.check(x); err != nil {
-		return nil, err
-	}
-	b := runtime.Builder()
-	b.Training = true
-	row, w := b.Input("x", 1, x.Cols), b.Param(k.Layer.Weights)
-	rate, squaredRadius := b.Scalar("rate", 0), b.Scalar("squared radius", 1)
-
-	distances := k.Layer.Apply(b, row)
-	nearest := b.Nearest(distances, 1)
-	winner := b.Column(nearest, 0)
-	traced := []*graph.Node{distances}
-	var biases *graph.Node
-	if k.Conscience > 0 {
-		winner, biases = k.winnerWithConscience(b, distances)
-		traced = append(traced, biases)
-	}
-	influence := compete.Influence(b, compete.Grid(k.Grid), k.Neighbourhood, winner, rate, squaredRadius)
-	b.Update(w, compete.MoveUnits(b, w, row, influence))
-
-	rule, err := loop.NewRule(runtime, loop.Step{
-		Builder: b, Feeds: []loop.Feed{{Node: row, Rows: x}}, Params: k.Layer.Params(),
-		Loss: k.Layer.WinnerDistance(b, row, nearest), Outputs: append(traced, winner, influence),
-	}, shuffle)
-	if err != nil {
-		return nil, err
-	}
-	steps := k.annealingSteps(k.Epochs*x.Rows, OnlineOrderingSteps)
-	rateAt := k.Annealing.ratePath(k.Rate, steps, k.RateFactor, x.Rows)
-	radiusAt := k.Annealing.path(k.Radius, steps)
-	value := rule.Machine.Matrix
-	rateNow, squaredRadiusNow := value(rate), value(squaredRadius)
-	rule.Before = func(step int) {
-		rateNow.Set(0, 0, rateAt(step))
-		squaredRadiusNow.Set(0, 0, compete.SquaredRadius(radiusAt(step)))
-	}
-	k.Trace.followRows(rule, x, value(w), func(step int) TracedStep {
-		return TracedStep{
-			Rate: rateAt(step), Radius: radiusAt(step), Distances: readRow(value(distances), 0),
-			Winners: []int{int(value(winner).At(0, 0))}, Fractions: readRow(value(influence), 0),
-			Biases: readRow(value(biases), 0),
-		}
-	})
-	return k.withTolerance(rule), nil
-}
-
 // annealingSteps returns the step at which the radius reaches its last value.
 func (k Kohonen) annealingSteps(whole, usualOrderingSteps int) int {
 	if k.Annealing == Phased {
 		return cmp.Or(k.OrderingSteps, usualOrderingSteps)
 	}
 	return whole
-}
-
-// winnerWithConscience returns the unit with the smallest distance minus bias. A unit's bias is e/c, where c is a
-// running mean of how often it has won, which starts at 1/units.
-func (k Kohonen) winnerWithConscience(b *graph.Builder, distances *graph.Node) (winner, biases *graph.Node) {
-	units := k.Layer.Units()
-	if k.Layer.Euclidean() {
-		distances = b.Sqrt(distances)
-	}
-	frequencies := b.Param(graph.NewParam("conscience", 1, units, slices.Repeat([]float64{1 / float64(units)}, units)...))
-	biases = b.Div(b.Const(math.E), frequencies)
-	winner = b.Column(b.Nearest(b.Sub(distances, biases), 1), 0)
-	b.Update(frequencies, b.Add(frequencies, b.Scale(k.Conscience, b.Sub(oneHot(b, winner, units), frequencies))))
-	return winner, biases
 }
 
 // oneHot returns a row with 1 for the unit that a 1×1 index names, and 0 for the others.

@@ -106,7 +106,7 @@ func (t *batchKohonen) Epoch(ctx context.Context) (float64, error) {
 func (t *batchKohonen) rowsAt(radius float64) []int {
 	all := t.assignment.allRows
 	needed := float64(t.NeighbourhoodRows) * float64(t.Grid.Units()) / (math.Pi * radius * radius)
-	needed = max(needed, maxBlockRows) // a smaller sample would save little
+	needed = max(needed, minSampleRows)
 	if t.NeighbourhoodRows == 0 || t.epoch >= t.Epochs-1 || needed >= float64(len(all)) {
 		return all
 	}
@@ -117,4 +117,4 @@ func (t *batchKohonen) rowsAt(radius float64) []int {
 }
 
 // Flush implements [loop.Trainer].
-func (t *batchKohonen) Flush() error { return t.assignment.rule.Flush() }
+func (t *batchKohonen) Flush() error { return t.assignment.flush() }

@@ -83,8 +83,8 @@ func (l LVQ) blockRows(x graph.Matrix) int {
 	if l.Layer.Units() < minUnitsForLVQBlocks || !isPlain || l.Trace != nil {
 		return 1
 	}
-	rows := l.Layer.Units() / unitsPerLVQBlockRow
-	return min(rows-rows%lvqBlockRowMultiple, maxLVQBlockRows, x.Rows)
+	rows := min(l.Layer.Units()/unitsPerLVQBlockRow, maxLVQBlockRows)
+	return min(rows-rows%lvqBlockRowMultiple, x.Rows)
 }
 
 func (l LVQ) batch(b *graph.Builder, x graph.Matrix, targets, fractions *graph.Node) compete.LVQBatch {
@@ -102,7 +102,7 @@ func (l LVQ) batch(b *graph.Builder, x graph.Matrix, targets, fractions *graph.N
 		batch.Distances = l.Layer.Apply(b, batch.X)
 		return batch
 	}
-	batch.Distances = compete.DistanceScores(b, batch.X, batch.W, b.Constant("centre", 1, x.Cols, roughCentre(x)))
+	batch.Centre = b.Constant("centre", 1, x.Cols, roughCentre(x))
 	batch.Targets = b.Mul(targets, b.Greater(fractions, b.Const(0))) // the padding of a short block has weight 0
 	return batch
 }

@@ -27,9 +27,9 @@ type productSearch struct {
 	inputs          compete.Units // stand for them in the graph of a block
 }
 
-func newProductSearch(runtime graph.Runtime, layer *layers.Competitive, x graph.Matrix, blankInputs []int,
+func newProductSearch(runtime graph.Runtime, layer *layers.Competitive, x graph.Matrix, block *compete.Block,
 ) (*productSearch, error) {
-	s := &productSearch{Search: compete.Search{BlankInputs: blankInputs}}
+	s := &productSearch{Search: compete.Search{Block: block}}
 	isLarge := layer.Units()*x.Cols >= minWeightsForBounds && x.Rows >= minRowsForBounds
 	if isLarge && x.Cols >= minInputsForBounds && layer.Units() >= minUnitsForBounds {
 		axes, err := mainAxes(x, linalg.Cores(runtime.Threads))
@@ -53,14 +53,14 @@ func newProductSearch(runtime graph.Runtime, layer *layers.Competitive, x graph.
 	return s, nil
 }
 
-// winners adds the search to the graph of a block, whose rows x have had the centre subtracted.
-func (s *productSearch) winners(b *graph.Builder, x *graph.Node) (unit, squared *graph.Node) {
+// winners adds the search to the graph of a block.
+func (s *productSearch) winners(b *graph.Builder, centre *graph.Node) (unit, squared *graph.Node) {
 	s.inputs = s.prepared
 	for _, node := range s.inputs.Nodes() {
 		rows, cols := graph.Dims(*node)
 		*node = b.Input("prepared units", rows, cols)
 	}
-	return s.Winners(b, x, s.inputs)
+	return s.Winners(b, centre, s.inputs)
 }
 
 // load gives the machine of a block what it needs to know of the weights.

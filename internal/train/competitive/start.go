@@ -45,6 +45,18 @@ func readFilled(dst []float64, x graph.Matrix, i int, fallback []float64) {
 // roughCentre returns the column means of some evenly spaced rows.
 func roughCentre(x graph.Matrix) []float64 {
 	spacing := max(1, x.Rows/centreRows)
-	x.Rows, x.Stride = (x.Rows+spacing-1)/spacing, x.Stride*spacing
-	return stats.ColumnMoments(x).Means
+	means, counts, row := make([]float64, x.Cols), make([]float64, x.Cols), make([]float64, x.Cols)
+	for i := 0; i < x.Rows; i += spacing {
+		x.ReadRow(i, row)
+		for j, value := range row {
+			if !math.IsNaN(value) {
+				means[j] += value
+				counts[j]++
+			}
+		}
+	}
+	for j, count := range counts {
+		means[j] /= max(count, 1)
+	}
+	return means
 }

@@ -25,6 +25,8 @@ type Step struct {
 type Feed struct {
 	Node *graph.Node
 	Rows graph.Matrix
+	// Ahead gives the node the batch that comes next. At the end of a pass it keeps the last.
+	Ahead bool
 }
 
 // Rule is a [Trainer] that runs a [Step] on each batch in turn.
@@ -32,12 +34,15 @@ type Rule struct {
 	Machine graph.Machine
 	// Before, if set, is called before each step with the number of steps made so far. It sets the rates.
 	Before func(step int)
+	// Start, if set, is called before each pass, when the feeds that are ahead hold its first batch.
+	Start func() error
 	// After, if set, is called after each step with the indices of its rows. It reads the step's outputs.
 	After func(rows []int)
 
 	params    []binding[graph.Matrix]
 	paramRows []binding[[]float64] // in place of params, if no precision has to be converted
 	feeds     []*graph.Feeder
+	ahead     []*graph.Feeder
 	loss      graph.Matrix
 	fractions graph.Matrix
 	order     []int
@@ -72,10 +77,15 @@ func NewRule(runtime graph.Runtime, step Step, shuffle *rand.Rand) (*Rule, error
 		if feed.Rows.Rows != len(r.order) || feed.Rows.Cols != batch.Cols {
 			return nil, errors.New("the rows do not fit the network's inputs and targets")
 		}
-		r.feeds, r.batch = append(r.feeds, runtime.Feeder(batch, feed.Rows)), batch.Rows
+		r.batch = batch.Rows
+		if feed.Ahead {
+			r.ahead = append(r.ahead, runtime.Feeder(batch, feed.Rows))
+		} else {
+			r.feeds = append(r.feeds, runtime.Feeder(batch, feed.Rows))
+		}
 	}
 	for _, p := range step.Params {
-		r.bind(machine.Matrix(step.Builder.Param(p)), p.Matrix())
+		r.Bind(machine.Matrix(step.Builder.Param(p)), p.Matrix())
 	}
 	if step.RowFractions != nil {
 		r.fractions = machine.Matrix(step.RowFractions)
@@ -83,9 +93,9 @@ func NewRule(runtime graph.Runtime, step Step, shuffle *rand.Rand) (*Rule, error
 	return r, nil
 }
 
-// bind notes where Flush copies a parameter. A goal needs a Flush at each step of a full batch, and in a tiny network
+// Bind notes where Flush copies a parameter. A goal needs a Flush at each step of a full batch, and in a tiny network
 // finding the rows would then take a fifth of the time.
-func (r *Rule) bind(inside, outside graph.Matrix) {
+func (r *Rule) Bind(inside, outside graph.Matrix) {
 	if inside.Dtype() != outside.Dtype() {
 		r.params = append(r.params, binding[graph.Matrix]{inside, outside})
 		return
@@ -105,6 +115,14 @@ func (r *Rule) Epoch(ctx context.Context) (float64, error) {
 
 // Pass is an epoch on the listed rows, in that order. A batch that holds every row is loaded only once.
 func (r *Rule) Pass(ctx context.Context, order []int) (float64, error) {
+	for _, feed := range r.ahead {
+		feed.Load(order)
+	}
+	if r.Start != nil {
+		if err := r.Start(); err != nil {
+			return 0, err
+		}
+	}
 	total := 0.0
 	for start := 0; start < len(order); start += r.batch {
 		rows := order[start:min(start+r.batch, len(order))]
@@ -133,6 +151,9 @@ func (r *Rule) Pass(ctx context.Context, order []int) (float64, error) {
 func (r *Rule) load(order []int, count int) {
 	for _, feed := range r.feeds {
 		feed.Load(order)
+	}
+	for _, feed := range r.ahead {
+		feed.Load(order[count:])
 	}
 	if count != r.loaded && r.fractions.Rows > 0 {
 		r.fractions.Fill(0)

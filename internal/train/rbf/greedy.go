@@ -176,7 +176,8 @@ func (g *Greedy) lostPrecision(row int) bool {
 func (g *Greedy) take(j int) error {
 	earlier := linalg.Rows(g.coefficients, 0, len(g.pending))
 	if earlier.Rows == g.coefficients.Rows {
-		g.coefficients = linalg.Stack(earlier, linalg.New(earlier.Rows, earlier.Cols))
+		g.coefficients = linalg.New(max(2*earlier.Rows, min(g.Expected, len(g.Scores))), earlier.Cols)
+		g.coefficients.CopyFrom(earlier)
 	}
 	latest := linalg.Rows(g.coefficients, earlier.Rows, 1)
 	parts := linalg.Row(latest, 0)

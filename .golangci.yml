@@ -7,7 +7,7 @@ linters:
     depguard:
       rules:
         below-the-models:
-          files: ["!$test", "!**/cmd/gnn/**", "!**/demo/**", "!**/model/**", "!**/examples/**"]
+          files: ["!$test", "!**/cmd/gnn/**", "!**/demo/**", "!**/model/**", "!**/examples/**", "!**/bench/**"]
           deny:
             - pkg: github.com/gnn/gnn/model
             - pkg: github.com/gnn/gnn/demo

@@ -25,7 +25,7 @@ class Run:
     megabytes: float
 
 
-def run(command: Command) -> Run:
+def run(command: Command, prints_json: bool = True) -> Run:
     start = time.perf_counter()
     with tempfile.TemporaryFile() as errors, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as child:
         output = child.stdout.read() if child.stdout else b""
@@ -34,7 +34,7 @@ def run(command: Command) -> Run:
         if status:
             errors.seek(0)
             raise RuntimeError(f"{' '.join(map(str, command))}\n{errors.read().decode()}")
-    return Run(json.loads(output), seconds, usage.ru_maxrss / 1024)
+    return Run(json.loads(output) if prints_json else None, seconds, usage.ru_maxrss / 1024)
 
 
 def data(name: str) -> Path:

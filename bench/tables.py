@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from feature_tables import write_feature_tables
 from programs import PEERS
 from sklearn import datasets
 
@@ -113,6 +114,7 @@ def main() -> None:
         frame.to_csv(folder / f"{name}.csv", index=False)
     write_splits(untuned_tables(), folder / "untuned")
     write_splits(unseen_tables(), folder / "unseen")
+    write_feature_tables(folder / "features")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ func NewBuilder(dtype tensor.Dtype) *Builder {
 
 // builderOn returns a builder that adds to a graph which may have nodes already.
 func builderOn(g *gorgonia.ExprGraph, dtype tensor.Dtype) *Builder {
-	hashSharedConstants()
+	hashSharedConstants(dtype)
 	b := &Builder{graph: g, dtype: dtype, params: map[*Param]*Node{}, names: map[string]int{}}
 	if dtype != tensor.Float32 && dtype != tensor.Float64 {
 		b.dtype, b.err = tensor.Float64, fmt.Errorf("a graph is float32 or float64, not %v", dtype)

@@ -7,16 +7,24 @@ import (
 	"gorgonia.org/tensor"
 )
 
-// hashSharedConstants makes it safe to build graphs on many goroutines. gorgonia shares a few constant nodes among
-// all graphs, and stores each one's hash on its first use. After this they are only read.
-var hashSharedConstants = sync.OnceFunc(func() {
-	usersOfConstants := []func(*Node) (*Node, error){gorgonia.Rectify, gorgonia.Square, gorgonia.Cube, gorgonia.Log2}
-	for _, dtype := range []tensor.Dtype{tensor.Float32, tensor.Float64} {
+// gorgonia shares a few constant nodes of each precision among all graphs, and stores each one's hash on its first
+// use. After that they are only read, so graphs can be built on many goroutines.
+var hashed32, hashed64 sync.Once
+
+// hashSharedConstants makes the first use of them.
+func hashSharedConstants(dtype tensor.Dtype) {
+	once := &hashed64
+	if dtype == tensor.Float32 {
+		once = &hashed32
+	} else {
+		dtype = tensor.Float64
+	}
+	once.Do(func() {
 		x := gorgonia.NewVector(gorgonia.NewGraph(), dtype, gorgonia.WithName("x"), gorgonia.WithShape(2))
 		cost := x
-		for _, f := range usersOfConstants {
+		for _, f := range []func(*Node) (*Node, error){gorgonia.Rectify, gorgonia.Square, gorgonia.Cube, gorgonia.Log2} {
 			cost = gorgonia.Must(f(cost))
 		}
 		_, _ = gorgonia.Grad(gorgonia.Must(gorgonia.Sum(cost)), x)
-	}
-})
+	})
+}

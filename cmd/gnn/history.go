@@ -16,14 +16,16 @@ type historyFile struct {
 	epochs []trainers.Status
 }
 
-// recording returns a function that records each epoch and passes it on.
+// recording returns a function that records each epoch and passes it on to next, which may be nil.
 func (h *historyFile) recording(next func(trainers.Status)) func(trainers.Status) {
 	if h.Path == "" {
 		return next
 	}
 	return func(status trainers.Status) {
 		h.epochs = append(h.epochs, status)
-		next(status)
+		if next != nil {
+			next(status)
+		}
 	}
 }
 

@@ -44,6 +44,16 @@ func lossLabel(status trainers.Status) string {
 	return "loss " + present.Number(status.Loss)
 }
 
+// epochReporter returns nil if no bar will be drawn, since reporting takes a tenth of a tiny network's epoch.
+func (p *progress) epochReporter() func(trainers.Status) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.timer == nil {
+		return nil
+	}
+	return p.update
+}
+
 func (p *progress) update(status trainers.Status) {
 	if status.Total > 0 { // one bar for all the members of an ensemble
 		status.Epoch, status.Epochs = status.Done, status.Total

@@ -46,7 +46,7 @@ func (f *fitting) train(c *cli.Context, method model.Method, history *historyFil
 		return err
 	}
 	bar := f.startProgress(lossLabel)
-	f.options.Progress, f.options.Warn = history.recording(bar.update), bar.warn
+	f.options.Progress, f.options.Warn = history.recording(bar.epochReporter()), bar.warn
 	ctx := f.interrupts.cancelOnInterrupt(c.Context)
 	m, err := model.Train(ctx, t, method, f.options)
 	bar.finish()

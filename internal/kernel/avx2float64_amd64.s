@@ -7259,6 +7259,47 @@ walked335:
 	VZEROUPPER
 	RET
 
+// func avx2Float64GatherShort(args *byte)
+TEXT ·avx2Float64GatherShort(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ gatherArgs_out+0(AX), CX
+	MOVQ gatherArgs_list+0(AX), DX
+	MOVQ gatherArgs_coming+0(AX), BX
+	MOVQ gatherArgs_last+0(AX), SI
+	LEAQ 7(SI), DI
+	MOVQ gatherArgs_rows+0(AX), R8
+
+rows337:
+	MOVQ  (DX), R9
+	IMULQ gatherArgs_inRow+0(AX), R9
+	ADDQ  gatherArgs_in+0(AX), R9
+	MOVQ  (BX), R10
+	IMULQ gatherArgs_inRow+0(AX), R10
+	ADDQ  gatherArgs_in+0(AX), R10
+	XORQ  R11, R11
+
+walk339:
+	LEAQ       8(R11), R12
+	CMPQ       R12, DI
+	JGT        walked338
+	PREFETCHT0 (R10)(R11*1)
+	MOVQ       (R9)(R11*1), R13
+	MOVQ       R13, (CX)(R11*1)
+	MOVQ       R12, R11
+	JMP        walk339
+
+walked338:
+	PREFETCHT0 (R10)(SI*1)
+	MOVQ       (R9)(SI*1), R9
+	MOVQ       R9, (CX)(SI*1)
+	ADDQ       gatherArgs_outRow+0(AX), CX
+	ADDQ       $+8, DX
+	ADDQ       $+8, BX
+	DECQ       R8
+	JNZ        rows337
+	VZEROUPPER
+	RET
+
 // func avx2Float64Transpose(args *byte)
 TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
@@ -7270,12 +7311,12 @@ TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down337:
+down340:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across338:
+across341:
 	MOVQ        R10, R13
 	VMOVUPD     (R13), X0
 	VMOVUPD     16(R13), X2
@@ -7297,11 +7338,11 @@ across338:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*4), R11
 	DECQ        R12
-	JNZ         across338
+	JNZ         across341
 	LEAQ        (CX)(BX*4), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down337
+	JNZ         down340
 	VZEROUPPER
 	RET
 
@@ -7313,25 +7354,25 @@ TEXT ·avx2Float64NonZeros(SB), NOSPLIT, $0-8
 	VXORPD Y1, Y1, Y1
 	MOVQ   nonZeroArgs_rows+0(AX), BX
 
-rows339:
+rows342:
 	MOVQ nonZeroArgs_tail+0(AX), SI
 	MOVQ nonZeroArgs_last+0(AX), R8
 	ADDQ CX, R8
 	MOVQ nonZeroArgs_vectors+0(AX), R9
 
-vectors340:
+vectors343:
 	VCMPPD    $0x04, (R8), Y1, Y0
 	VMOVMSKPD Y0, DI
 	SHLQ      $0x04, SI
 	ADDQ      DI, SI
 	SUBQ      $+32, R8
 	DECQ      R9
-	JNZ       vectors340
+	JNZ       vectors343
 	MOVQ      SI, (DX)
 	ADDQ      nonZeroArgs_inRow+0(AX), CX
 	ADDQ      $+8, DX
 	DECQ      BX
-	JNZ       rows339
+	JNZ       rows342
 	VZEROUPPER
 	RET
 
@@ -7348,21 +7389,21 @@ TEXT ·avx2Float64Spread(SB), NOSPLIT, $0-8
 	LEAQ         -32(DI), R8
 	MOVQ         spreadArgs_rows+0(AX), AX
 
-rows341:
+rows344:
 	VBROADCASTSD (DX), Y1
 	VMULPD       Y0, Y1, Y1
 	XORQ         R9, R9
 
-walk343:
+walk346:
 	LEAQ    32(R9), R10
 	CMPQ    R10, DI
-	JGT     walked342
+	JGT     walked345
 	VMULPD  (BX)(R9*1), Y1, Y2
 	VMOVUPD Y2, (CX)(R9*1)
 	MOVQ    R10, R9
-	JMP     walk343
+	JMP     walk346
 
-walked342:
+walked345:
 	VMULPD  (BX)(R8*1), Y1, Y2
 	VMOVUPD Y2, (CX)(R8*1)
 	MOVQ    BX, R9
@@ -7371,6 +7412,6 @@ walked342:
 	ADDQ    DI, CX
 	ADDQ    $+8, DX
 	DECQ    AX
-	JNZ     rows341
+	JNZ     rows344
 	VZEROUPPER
 	RET

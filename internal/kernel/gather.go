@@ -2,12 +2,12 @@ package kernel
 
 import "unsafe"
 
-// gatherArgs describes a copy of listed rows, each at least a narrow vector wide.
+// gatherArgs describes a copy of listed rows, a narrow vector at a time or, if they are shorter, an element at a time.
 type gatherArgs struct {
 	in, out       unsafe.Pointer
 	inRow, outRow int
 	list, coming  *int // the rows to copy, and as many to prefetch
-	rows, last    int  // last is the offset in bytes of the vector that ends a row
+	rows, last    int  // last is the offset in bytes of the piece that ends a row
 }
 
 // Gatherer copies listed rows from one matrix to another. Neither needs padding.
@@ -26,7 +26,7 @@ func (s *Set) Gatherer(out, in Matrix) *Gatherer {
 	g := &Gatherer{kernel: s.gather, ahead: max(1, min(ceilDiv(prefetchBytes, bytes), max(out.Rows, 4)))}
 	g.args = gatherArgs{in: in.Data, out: out.Data, inRow: in.Stride, outRow: out.Stride, last: bytes - narrowBytes}
 	if bytes < narrowBytes {
-		g.kernel = gatherShort
+		g.kernel, g.args.last = s.gatherShort, bytes-s.size
 	}
 	return g
 }
@@ -38,20 +38,11 @@ func (g *Gatherer) Gather(order []int, count int) {
 	g.kernel(&g.args)
 }
 
-// gatherShort serves rows that are shorter than a vector. With no call for each, the CPU fetches many at once.
-func gatherShort(p *gatherArgs) {
-	words := (p.last + narrowBytes) / 4
-	for i, row := range unsafe.Slice(p.list, p.rows) {
-		to := slice[uint32](p.out, i*p.outRow, words)
-		for j, word := range slice[uint32](p.in, row*p.inRow, words) {
-			to[j] = word
+func gatherTwin(pieceBytes int) func(*gatherArgs) {
+	return func(p *gatherArgs) {
+		bytes := p.last + pieceBytes
+		for i, row := range unsafe.Slice(p.list, p.rows) {
+			copy(slice[byte](p.out, i*p.outRow, bytes), slice[byte](p.in, row*p.inRow, bytes))
 		}
-	}
-}
-
-func gatherTwin(p *gatherArgs) {
-	bytes := p.last + narrowBytes
-	for i, row := range unsafe.Slice(p.list, p.rows) {
-		copy(slice[byte](p.out, i*p.outRow, bytes), slice[byte](p.in, row*p.inRow, bytes))
 	}
 }

@@ -27,17 +27,17 @@ func bind[Args any](kernel func(*Args), args Args) func() { return func() { kern
 
 // routines lists the kernels of one instruction set and precision.
 type routines struct {
-	size, vector      int // bytes in an element and in a vector
-	tiles             []tile
-	sparseTiles       []func(*sparseArgs) // for rows of one vector, of two, and so on
-	nonZeros          func(*nonZeroArgs)
-	chain             func(*chainArgs)
-	handlers          func(*handlerTable) // nil for the twins, which switch on the opcode
-	pack, transpose   func(*copyArgs)
-	outer, lerp       func(*tileArgs)
-	gather            func(*gatherArgs)
-	dot               func(*dotArgs)
-	sum, max, nearest func(*reduceArgs)
+	size, vector        int // bytes in an element and in a vector
+	tiles               []tile
+	sparseTiles         []func(*sparseArgs) // for rows of one vector, of two, and so on
+	nonZeros            func(*nonZeroArgs)
+	chain               func(*chainArgs)
+	handlers            func(*handlerTable) // nil for the twins, which switch on the opcode
+	pack, transpose     func(*copyArgs)
+	outer, lerp         func(*tileArgs)
+	gather, gatherShort func(*gatherArgs)
+	dot                 func(*dotArgs)
+	sum, max, nearest   func(*reduceArgs)
 
 	copyVectors, addVectors func(*moveArgs)
 	copyNarrow, addNarrow   func(*moveArgs)

@@ -12269,6 +12269,56 @@ walked335:
 	BNE rows334
 	RET
 
+TEXT ·neonFloat32GatherShort(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R0
+	MOVD gatherArgs_out+0(R0), R1
+	MOVD gatherArgs_list+0(R0), R2
+	MOVD gatherArgs_coming+0(R0), R3
+	MOVD gatherArgs_last+0(R0), R6
+	MOVD $3(R6), R7
+	MOVD gatherArgs_rows+0(R0), R8
+
+rows337:
+	MOVD 0(R2), R9
+	MOVD gatherArgs_inRow+0(R0), R17
+	MUL R17, R9
+	MOVD gatherArgs_in+0(R0), R17
+	ADD R17, R9
+	MOVD 0(R3), R10
+	MOVD gatherArgs_inRow+0(R0), R17
+	MUL R17, R10
+	MOVD gatherArgs_in+0(R0), R17
+	ADD R17, R10
+	EOR R11, R11
+
+walk339:
+	MOVD $4(R11), R12
+	CMP R7, R12
+	BGT walked338
+	ADD R11, R10, R16
+	PRFM (R16), PLDL1KEEP
+	ADD R11, R9, R16
+	MOVW 0(R16), R13
+	ADD R11, R1, R16
+	MOVW R13, 0(R16)
+	MOVD R12, R11
+	JMP walk339
+
+walked338:
+	ADD R6, R10, R16
+	PRFM (R16), PLDL1KEEP
+	ADD R6, R9, R16
+	MOVW 0(R16), R9
+	ADD R6, R1, R16
+	MOVW R9, 0(R16)
+	MOVD gatherArgs_outRow+0(R0), R17
+	ADD R17, R1
+	ADD $+8, R2
+	ADD $+8, R3
+	SUBS $1, R8
+	BNE rows337
+	RET
+
 TEXT ·neonFloat32Transpose(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD args+0(FP), R0
 	MOVD copyArgs_in+0(R0), R1
@@ -12279,12 +12329,12 @@ TEXT ·neonFloat32Transpose(SB), NOSPLIT|NOFRAME, $0-8
 	ADD R6<<1, R6, R8
 	MOVD copyArgs_down+0(R0), R9
 
-down337:
+down340:
 	MOVD R1, R10
 	MOVD R2, R11
 	MOVD copyArgs_across+0(R0), R12
 
-across338:
+across341:
 	MOVD R10, R13
 	FMOVQ 0(R13), F0
 	FMOVQ 16(R13), F8
@@ -12366,11 +12416,11 @@ across338:
 	ADD $+32, R10
 	ADD R6<<3, R11, R11
 	SUBS $1, R12
-	BNE across338
+	BNE across341
 	ADD R3<<3, R1, R1
 	ADD $+32, R2
 	SUBS $1, R9
-	BNE down337
+	BNE down340
 	RET
 
 TEXT ·neonFloat32NonZeros(SB), NOSPLIT|NOFRAME, $0-8
@@ -12381,13 +12431,13 @@ TEXT ·neonFloat32NonZeros(SB), NOSPLIT|NOFRAME, $0-8
 	VEOR V3.B16, V3.B16, V3.B16
 	MOVD nonZeroArgs_rows+0(R0), R3
 
-rows339:
+rows342:
 	MOVD nonZeroArgs_tail+0(R0), R6
 	MOVD nonZeroArgs_last+0(R0), R8
 	ADD R1, R8
 	MOVD nonZeroArgs_vectors+0(R0), R9
 
-vectors340:
+vectors343:
 	FLDPQ 0(R8), (F31, F30)
 	WORD $0x4e3fe440 // FCMEQ V31, V2, V0
 	WORD $0x6e205800 // NOT V0, V0, V0
@@ -12404,13 +12454,13 @@ vectors340:
 	ADD R7, R6
 	SUB $+32, R8
 	SUBS $1, R9
-	BNE vectors340
+	BNE vectors343
 	MOVD R6, 0(R2)
 	MOVD nonZeroArgs_inRow+0(R0), R17
 	ADD R17, R1
 	ADD $+8, R2
 	SUBS $1, R3
-	BNE rows339
+	BNE rows342
 	RET
 
 TEXT ·neonFloat32Spread(SB), NOSPLIT|NOFRAME, $0-8
@@ -12426,17 +12476,17 @@ TEXT ·neonFloat32Spread(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD $-32(R7), R8
 	MOVD spreadArgs_rows+0(R0), R0
 
-rows341:
+rows344:
 	VLD1R (R2), [V2.S4]
 	VMOV V2.B16, V3.B16
 	WORD $0x6e20dc42 // FMUL V0, V2, V2
 	WORD $0x6e21dc63 // FMUL V1, V3, V3
 	EOR R9, R9
 
-walk343:
+walk346:
 	MOVD $32(R9), R10
 	CMP R7, R10
-	BGT walked342
+	BGT walked345
 	ADD R9, R3, R16
 	FLDPQ 0(R16), (F31, F30)
 	WORD $0x6e3fdc44 // FMUL V31, V2, V4
@@ -12444,9 +12494,9 @@ walk343:
 	ADD R9, R1, R16
 	FSTPQ (F4, F5), 0(R16)
 	MOVD R10, R9
-	JMP walk343
+	JMP walk346
 
-walked342:
+walked345:
 	ADD R8, R3, R16
 	FLDPQ 0(R16), (F31, F30)
 	WORD $0x6e3fdc44 // FMUL V31, V2, V4
@@ -12459,5 +12509,5 @@ walked342:
 	ADD R7, R1
 	ADD $+4, R2
 	SUBS $1, R0
-	BNE rows341
+	BNE rows344
 	RET

@@ -73,6 +73,7 @@ var avx2Float32 = routines{
 	moveAndMeasure:  avx2Float32MoveAndMeasure,
 	dot:             avx2Float32Dot,
 	gather:          avx2Float32Gather,
+	gatherShort:     avx2Float32GatherShort,
 	transpose:       avx2Float32Transpose,
 	nonZeros:        avx2Float32NonZeros,
 	spread:          avx2Float32Spread,
@@ -151,6 +152,7 @@ var avx2Float64 = routines{
 	moveAndMeasure:  avx2Float64MoveAndMeasure,
 	dot:             avx2Float64Dot,
 	gather:          avx2Float64Gather,
+	gatherShort:     avx2Float64GatherShort,
 	transpose:       avx2Float64Transpose,
 	nonZeros:        avx2Float64NonZeros,
 	spread:          avx2Float64Spread,
@@ -235,6 +237,7 @@ var avx512Float32 = routines{
 	moveAndMeasure:  avx512Float32MoveAndMeasure,
 	dot:             avx2Float32Dot,
 	gather:          avx2Float32Gather,
+	gatherShort:     avx2Float32GatherShort,
 	transpose:       avx2Float32Transpose,
 	nonZeros:        avx2Float32NonZeros,
 	spread:          avx2Float32Spread,
@@ -319,6 +322,7 @@ var avx512Float64 = routines{
 	moveAndMeasure:  avx512Float64MoveAndMeasure,
 	dot:             avx2Float64Dot,
 	gather:          avx2Float64Gather,
+	gatherShort:     avx2Float64GatherShort,
 	transpose:       avx2Float64Transpose,
 	nonZeros:        avx2Float64NonZeros,
 	spread:          avx2Float64Spread,
@@ -517,6 +521,9 @@ func avx2Float32Dot(args *dotArgs)
 
 //go:noescape
 func avx2Float32Gather(args *gatherArgs)
+
+//go:noescape
+func avx2Float32GatherShort(args *gatherArgs)
 
 //go:noescape
 func avx2Float32Transpose(args *copyArgs)
@@ -718,6 +725,9 @@ func avx2Float64Dot(args *dotArgs)
 
 //go:noescape
 func avx2Float64Gather(args *gatherArgs)
+
+//go:noescape
+func avx2Float64GatherShort(args *gatherArgs)
 
 //go:noescape
 func avx2Float64Transpose(args *copyArgs)

@@ -73,6 +73,7 @@ var neonFloat32 = routines{
 	moveAndMeasure:  neonFloat32MoveAndMeasure,
 	dot:             neonFloat32Dot,
 	gather:          neonFloat32Gather,
+	gatherShort:     neonFloat32GatherShort,
 	transpose:       neonFloat32Transpose,
 	nonZeros:        neonFloat32NonZeros,
 	spread:          neonFloat32Spread,
@@ -151,6 +152,7 @@ var neonFloat64 = routines{
 	moveAndMeasure:  neonFloat64MoveAndMeasure,
 	dot:             neonFloat64Dot,
 	gather:          neonFloat64Gather,
+	gatherShort:     neonFloat64GatherShort,
 	transpose:       neonFloat64Transpose,
 	nonZeros:        neonFloat64NonZeros,
 	spread:          neonFloat64Spread,
@@ -349,6 +351,9 @@ func neonFloat32Dot(args *dotArgs)
 
 //go:noescape
 func neonFloat32Gather(args *gatherArgs)
+
+//go:noescape
+func neonFloat32GatherShort(args *gatherArgs)
 
 //go:noescape
 func neonFloat32Transpose(args *copyArgs)
@@ -550,6 +555,9 @@ func neonFloat64Dot(args *dotArgs)
 
 //go:noescape
 func neonFloat64Gather(args *gatherArgs)
+
+//go:noescape
+func neonFloat64GatherShort(args *gatherArgs)
 
 //go:noescape
 func neonFloat64Transpose(args *copyArgs)

@@ -22,11 +22,12 @@ func (s *Set) twin() routines {
 func twinRoutines[T Float]() routines {
 	r := routines{
 		size: sizeOf[T](), vector: narrowBytes,
-		chain: chainTwin[T], pack: packTwin, gather: gatherTwin, transpose: transposeTwin[T], dot: dotTwin[T],
+		chain: chainTwin[T], pack: packTwin, transpose: transposeTwin[T], dot: dotTwin[T],
 		sum: sumTwin[T], max: maxTwin[T], nearest: nearestTwin[T], outer: outerTwin[T], lerp: lerpTwin[T],
 		copyVectors: copyListed[[narrowBytes]byte], addVectors: addVectorsTwin[T],
 		copyNarrow: copyListed[[narrowBytes]byte], addNarrow: addVectorsTwin[T],
 		innerProduct: innerProductTwin[T], addScaled: addScaledTwin[T], nonZeros: nonZerosTwin[T],
+		gather: gatherTwin(narrowBytes), gatherShort: gatherTwin(sizeOf[T]()),
 		squaredDistance: squaredDistanceTwin[T], setCentred: centredTwin[T](false), addCentred: centredTwin[T](true),
 		measure: measureTwin[T](false), moveAndMeasure: measureTwin[T](true), sieve: sieveTwin[T], spread: spreadTwin[T],
 	}

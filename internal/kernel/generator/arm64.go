@@ -92,6 +92,8 @@ func (t *translator) scalarInstruction() {
 	switch opcode {
 	case "MOVQ":
 		t.emit("MOVD", t.location(ops[0]), t.location(ops[1]))
+	case "MOVL": // to memory
+		t.emit("MOVW", general(ops[0]), t.location(ops[1]))
 	case "MOVLQSX":
 		t.emit("MOVW", t.location(ops[0]), general(ops[1]))
 	case "LEAQ":

@@ -77,20 +77,31 @@ func (g *generator) transposeQuarters() int {
 }
 
 // gather emits the kernel that copies listed rows, and meanwhile asks for others.
-func (g *generator) gather() {
-	g.kernel("Gather", "gatherArgs")
+func (g *generator) gather(name string, pieceBytes int) {
+	g.kernel(name, "gatherArgs")
 	out, list, coming, last := g.load("out"), g.load("list"), g.load("coming"), g.load("last")
 	end := g.GP64()
-	g.LEAQ(at(last, g.width-1), end)
+	g.LEAQ(at(last, pieceBytes-1), end)
 	g.repeat("rows", func() {
 		from, later, offset := g.rowOf("in", at(list, 0)), g.rowOf("in", at(coming, 0)), g.GP64()
 		piece := func(offset reg.Register) {
-			g.PREFETCHT0(mem{Base: later, Index: offset, Scale: 1})
-			g.move(mem{Base: from, Index: offset, Scale: 1}, g.v(0))
-			g.move(g.v(0), mem{Base: out, Index: offset, Scale: 1})
+			g.PREFETCHT0(indexed(later, offset))
+			if pieceBytes == g.width {
+				g.move(indexed(from, offset), g.v(0))
+				g.move(g.v(0), indexed(out, offset))
+				return
+			}
+			element := g.GP64()
+			if g.size == 4 {
+				g.MOVLQSX(indexed(from, offset), element)
+				g.MOVL(element.As32(), indexed(out, offset))
+			} else {
+				g.MOVQ(indexed(from, offset), element)
+				g.MOVQ(element, indexed(out, offset))
+			}
 		}
 		g.XORQ(offset, offset)
-		g.walk(offset, g.width, end, func() { piece(offset) })
+		g.walk(offset, pieceBytes, end, func() { piece(offset) })
 		piece(last)
 		g.ADDQ(g.field("outRow"), out)
 		g.ADDQ(imm(8), list)

@@ -62,13 +62,15 @@ func (g *generator) routines(narrowSet string) string {
 	narrow := fmt.Sprintf("%sFloat%d", narrowSet, 8*g.size)
 	if narrow == g.name {
 		g.dot()
-		g.gather()
+		g.gather("Gather", g.width)
+		g.gather("GatherShort", g.size)
 		g.transpose()
 		g.nonZeros()
 		g.spread()
 	}
 	return fields + fmt.Sprintf(`dot: %[1]sDot,
 		gather: %[1]sGather,
+		gatherShort: %[1]sGatherShort,
 		transpose: %[1]sTranspose,
 		nonZeros: %[1]sNonZeros,
 		spread: %[1]sSpread,

@@ -71,3 +71,10 @@ func (b *Blanks) of(row int) []int32 {
 	}
 	return b.cells[b.ends[row-1]:b.ends[row]]
 }
+
+// Group sorts some rows so that those with the same blanks are together, which makes a [Search] faster.
+func (b *Blanks) Group(rows []int) {
+	if b.ends != nil {
+		slices.SortStableFunc(rows, func(i, j int) int { return slices.Compare(b.of(i), b.of(j)) })
+	}
+}

@@ -33,7 +33,7 @@ const (
 func blockMoves(b *graph.Builder, batch LVQBatch, rule LVQRule, op graph.Op) *graph.Node {
 	rows, _ := graph.Dims(batch.X)
 	centred, units := b.Sub(batch.X, batch.Centre), newUnits(b, batch.W, batch.Centre)
-	scores := b.Add(b.MatMul(centred, units.Negated), units.Offsets)
+	scores := b.Add(b.MatMul(centred, units.Terms), units.Offsets)
 	// A shorter length makes ‖x‖² + 2·score a lower bound, whatever the rounding.
 	lengths := b.Scale(1-roundingMargin(b), b.RowSums(b.Square(centred)))
 	margin := b.Input("margin", 1, 1)

@@ -3,6 +3,7 @@ package compete
 import (
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/kernel"
+	"github.com/gnn/gnn/internal/stats"
 )
 
 // For many rows, the fastest way to the nearest unit is a matrix product. Since ‖x − w‖² = ‖x‖² + 2(‖w‖²/2 − x·w),
@@ -20,10 +21,9 @@ type Search struct {
 
 // Units is what a search derives from the weights alone. Its nodes stay the same from block to block.
 type Units struct {
-	Negated *graph.Node // −w
 	Offsets *graph.Node // a row with ‖w‖²/2
-
-	HalfSquares *graph.Node // w²/2, with a row for each of the blank inputs, if there are any
+	// Terms is −w, followed by a row of −w²/2 for each input that has blanks.
+	Terms *graph.Node
 
 	// These two are set if the search has axes.
 	NegatedRows *graph.Node // −w, with a row for each unit
@@ -32,7 +32,7 @@ type Units struct {
 
 // Nodes points to each of the nodes that are set.
 func (u *Units) Nodes() (nodes []**graph.Node) {
-	for _, node := range []**graph.Node{&u.Negated, &u.Offsets, &u.HalfSquares, &u.NegatedRows, &u.Sketches} {
+	for _, node := range []**graph.Node{&u.Offsets, &u.Terms, &u.NegatedRows, &u.Sketches} {
 		if *node != nil {
 			nodes = append(nodes, node)
 		}
@@ -43,18 +43,21 @@ func (u *Units) Nodes() (nodes []**graph.Node) {
 // newUnits subtracts the centre, a row, from each unit of w.
 func newUnits(b *graph.Builder, w, centre *graph.Node) Units {
 	negated := b.Sub(b.Transpose(centre), w)
-	return Units{Negated: negated, Offsets: b.Scale(0.5, b.ColumnSums(b.Square(negated)))}
+	return Units{Terms: negated, Offsets: b.Scale(0.5, b.ColumnSums(b.Square(negated)))}
 }
 
 // Prepare adds the nodes that depend on the weights w alone.
 func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
 	u := newUnits(b, w, centre)
-	if len(s.Block.Inputs) > 0 {
-		u.HalfSquares = b.Scale(0.5, b.Square(b.Lookup(b.Indices("blank inputs", s.Block.Inputs), u.Negated)))
-	}
 	if s.Axes.Rows > 0 {
-		u.NegatedRows = b.Transpose(u.Negated)
+		u.NegatedRows = b.Transpose(u.Terms)
 		u.Sketches = b.Transpose(s.sketch(b, u.NegatedRows, -1))
+	}
+	if blankInputs := s.Block.Inputs; len(blankInputs) > 0 {
+		inputs, _ := graph.Dims(w)
+		stacked := b.Lookup(b.Indices("terms", append(stats.Sequence(inputs), blankInputs...)), u.Terms)
+		isPlain := b.Greater(b.Const(float64(inputs)), b.Indices("places", stats.Sequence(inputs+len(blankInputs))))
+		u.Terms = b.Mul(stacked, b.Add(isPlain, b.Mul(b.Sub(isPlain, b.Const(1)), b.Scale(0.5, stacked))))
 	}
 	return u
 }
@@ -62,41 +65,47 @@ func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
 // Winners returns the index of each row's nearest unit, and the squared Euclidean distance to it.
 // The centre must be the one that the units were prepared with.
 func (s Search) Winners(b *graph.Builder, centre *graph.Node, u Units) (unit, squared *graph.Node) {
-	x, offsets := s.Block.Centred(b, centre), u.Offsets
-	hasBlanks := len(s.Block.Inputs) > 0
-	if hasBlanks {
-		offsets = s.Block.offsetsWithoutBlanks(b, u)
-	}
+	x := s.Block.Centred(b, centre)
 	var nearest *graph.Node
-	if s.Axes.Rows > 0 {
-		nearest = s.boundedNearest(b, x, offsets, u)
-	} else {
-		nearest = b.Nearest(b.Add(b.MatMul(x, u.Negated), offsets), 1)
+	switch _, inputs := graph.Dims(x); {
+	case s.Axes.Rows > 0:
+		nearest = s.boundedNearest(b, x, u)
+	case inputs <= maxPanelInputs:
+		nearest = s.Block.nearestByPanels(b, x, u)
+	default:
+		negated := u.Terms
+		if len(s.Block.Inputs) > 0 {
+			negated = b.Rows(u.Terms, 0, inputs)
+		}
+		nearest = b.Nearest(b.Add(b.MatMul(x, negated), s.Block.offsets(b, u)), 1)
 	}
 	// Rounding can take a distance near 0 below it.
 	squared = b.Abs(b.Add(b.RowSums(b.Square(x)), b.Scale(2, b.Column(nearest, 1))))
-	if hasBlanks {
+	if len(s.Block.Inputs) > 0 {
 		squared = b.Mul(squared, s.Block.upscales(b))
 	}
 	return b.Column(nearest, 0), squared
 }
 
-// offsetsWithoutBlanks returns ‖w‖²/2 for each row and unit, over the inputs that the row has.
-// It subtracts the terms of the blank cells, so that a few blanks cost little.
-func (k *Block) offsetsWithoutBlanks(b *graph.Builder, u Units) *graph.Node {
+// offsets returns ‖w‖²/2 for each row and unit, over the inputs that the row has.
+// It adds the terms of the blank cells, so that a few blanks cost little. With none, it returns a single row.
+func (k *Block) offsets(b *graph.Builder, u Units) *graph.Node {
+	if len(k.Inputs) == 0 {
+		return u.Offsets
+	}
 	_, units := graph.Dims(u.Offsets)
 	return k.apply(b, "OffsetsWithoutBlanks", units,
-		bindOffsetsWithoutBlanks[float32](k), bindOffsetsWithoutBlanks[float64](k), u.Offsets, u.HalfSquares)
+		bindOffsetsWithoutBlanks[float32](k), bindOffsetsWithoutBlanks[float64](k), u.Offsets, u.Terms)
 }
 
 func bindOffsetsWithoutBlanks[T graph.Float](k *Block) rowBinder {
 	return func(out graph.Matrix, in []graph.Matrix) func([]int) {
-		offsets, whole, halfSquares := cellsOf[T](out), graph.Row[T](in[0], 0), cellsOf[T](in[1])
+		offsets, whole, terms := cellsOf[T](out), graph.Row[T](in[0], 0), cellsOf[T](in[1])
 		return func(rows []int) {
 			for i, row := range rows {
 				copy(offsets.row(i), whole)
 				for _, blank := range k.of(row) {
-					kernel.AddMultiple(offsets.row(i), -1, halfSquares.row(int(blank)))
+					kernel.AddMultiple(offsets.row(i), 1, terms.row(k.x.Cols+int(blank)))
 				}
 			}
 		}

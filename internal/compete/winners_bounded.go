@@ -32,8 +32,9 @@ func (s Search) sketch(b *graph.Builder, x *graph.Node, sign float64) *graph.Nod
 	return b.Concat(along, b.Scale(sign, b.Sqrt(b.Abs(squaredResidual))))
 }
 
-// boundedNearest returns what [graph.Builder.Nearest] would give for the scores. The offsets may be a single row.
-func (s Search) boundedNearest(b *graph.Builder, x, offsets *graph.Node, u Units) *graph.Node {
+// boundedNearest returns what [graph.Builder.Nearest] would give for the scores.
+func (s Search) boundedNearest(b *graph.Builder, x *graph.Node, u Units) *graph.Node {
+	offsets := s.Block.offsets(b, u)
 	bounds := b.Add(b.MatMul(s.sketch(b, x, 1), u.Sketches), offsets)
 	rows, _ := graph.Dims(x)
 	op := graph.Op{
@@ -43,7 +44,7 @@ func (s Search) boundedNearest(b *graph.Builder, x, offsets *graph.Node, u Units
 	if len(s.Block.Inputs) > 0 {
 		op.RowWiseInputs++
 	}
-	return b.Apply(op, x, bounds, b.Nearest(bounds, 1), offsets, u.NegatedRows, u.Negated)
+	return b.Apply(op, x, bounds, b.Nearest(bounds, 1), offsets, u.NegatedRows, u.Terms)
 }
 
 // boundedSearch is the memory of BoundedNearest for a band of rows.
@@ -53,7 +54,7 @@ type boundedSearch[T graph.Float] struct {
 }
 
 func bindBoundedNearest[T graph.Float](out graph.Matrix, in []graph.Matrix) func() {
-	x, offsets, negated := in[0], in[3], in[5]
+	x, offsets, negated := in[0], in[3], in[5].Block(0, 0, in[0].Cols, in[5].Cols)
 	if offsets.Rows < out.Rows {
 		offsets.Rows, offsets.Stride = out.Rows, 0 // repeats its row
 	}

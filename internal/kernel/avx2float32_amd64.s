@@ -7020,6 +7020,137 @@ walked327:
 	VZEROUPPER
 	RET
 
+// func avx2Float32Winners(args *byte)
+TEXT ·avx2Float32Winners(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	VXORPS       Y14, Y14, Y14
+	VBROADCASTSS x7f800000<>+0(SB), Y8
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS x7f800000<>+0(SB), Y9
+	VXORPS       Y11, Y11, Y11
+	MOVQ         winnerArgs_unitBytes+0(AX), DX
+	XORQ         CX, CX
+
+walk331:
+	LEAQ         16(CX), BX
+	CMPQ         BX, DX
+	JGT          walked330
+	MOVQ         winnerArgs_offsets+0(AX), SI
+	MOVQ         winnerArgs_weights+0(AX), DI
+	MOVQ         winnerArgs_terms+0(AX), R8
+	MOVQ         winnerArgs_panel+0(AX), R9
+	ADDQ         CX, SI
+	ADDQ         CX, DI
+	VBROADCASTSS (SI), Y0
+	VMOVUPS      Y0, Y1
+	VBROADCASTSS 4(SI), Y2
+	VMOVUPS      Y2, Y3
+	VBROADCASTSS 8(SI), Y4
+	VMOVUPS      Y4, Y5
+	VBROADCASTSS 12(SI), Y6
+	VMOVUPS      Y6, Y7
+	MOVQ         winnerArgs_count+0(AX), CX
+
+count332:
+	MOVQ         (R8), SI
+	ADDQ         DI, SI
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VBROADCASTSS 4(SI), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS 8(SI), Y15
+	VFMADD231PS  Y12, Y15, Y4
+	VFMADD231PS  Y13, Y15, Y5
+	VBROADCASTSS 12(SI), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	ADDQ         $+8, R8
+	ADDQ         $+64, R9
+	DECQ         CX
+	JNZ          count332
+	VBROADCASTSS x3f800000<>+0(SB), Y12
+	VCMPPS       $0x11, Y8, Y0, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPS       Y8, Y0, Y8
+	VCMPPS       $0x11, Y9, Y1, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPS       Y9, Y1, Y9
+	VADDPS       Y12, Y14, Y14
+	VCMPPS       $0x11, Y8, Y2, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPS       Y8, Y2, Y8
+	VCMPPS       $0x11, Y9, Y3, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPS       Y9, Y3, Y9
+	VADDPS       Y12, Y14, Y14
+	VCMPPS       $0x11, Y8, Y4, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPS       Y8, Y4, Y8
+	VCMPPS       $0x11, Y9, Y5, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPS       Y9, Y5, Y9
+	VADDPS       Y12, Y14, Y14
+	VCMPPS       $0x11, Y8, Y6, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPS       Y8, Y6, Y8
+	VCMPPS       $0x11, Y9, Y7, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPS       Y9, Y7, Y9
+	VADDPS       Y12, Y14, Y14
+	MOVQ         BX, CX
+	JMP          walk331
+
+walked330:
+walk334:
+	LEAQ         4(CX), BX
+	CMPQ         BX, DX
+	JGT          walked333
+	MOVQ         winnerArgs_offsets+0(AX), SI
+	MOVQ         winnerArgs_weights+0(AX), DI
+	MOVQ         winnerArgs_terms+0(AX), R8
+	MOVQ         winnerArgs_panel+0(AX), R9
+	ADDQ         CX, SI
+	ADDQ         CX, DI
+	VBROADCASTSS (SI), Y0
+	VMOVUPS      Y0, Y1
+	MOVQ         winnerArgs_count+0(AX), CX
+
+count335:
+	MOVQ         (R8), SI
+	ADDQ         DI, SI
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (SI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	ADDQ         $+8, R8
+	ADDQ         $+64, R9
+	DECQ         CX
+	JNZ          count335
+	VBROADCASTSS x3f800000<>+0(SB), Y12
+	VCMPPS       $0x11, Y8, Y0, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPS       Y8, Y0, Y8
+	VCMPPS       $0x11, Y9, Y1, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPS       Y9, Y1, Y9
+	VADDPS       Y12, Y14, Y14
+	MOVQ         BX, CX
+	JMP          walk334
+
+walked333:
+	MOVQ    winnerArgs_out+0(AX), AX
+	VMOVUPS Y10, (AX)
+	VMOVUPS Y8, 64(AX)
+	VMOVUPS Y11, 32(AX)
+	VMOVUPS Y9, 96(AX)
+	VZEROUPPER
+	RET
+
 // func avx2Float32Dot(args *byte)
 TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	MOVQ    args+0(FP), AX
@@ -7031,12 +7162,12 @@ TEXT ·avx2Float32Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows330:
+rows336:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups331:
+groups337:
 	XORQ   R11, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -7047,10 +7178,10 @@ groups331:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-walk333:
+walk339:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked332
+	JGT         walked338
 	VMOVUPS     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PS (R11), Y13, Y0
@@ -7063,9 +7194,9 @@ walk333:
 	VFMADD231PS (R11)(BX*2), Y13, Y6
 	VFMADD231PS (R11)(SI*1), Y13, Y7
 	MOVQ        R12, R11
-	JMP         walk333
+	JMP         walk339
 
-walked332:
+walked338:
 	VANDPS      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPS      (R11), Y15, Y14
@@ -7098,11 +7229,11 @@ walked332:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*8), R8
 	DECQ        R10
-	JNZ         groups331
+	JNZ         groups337
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows330
+	JNZ         rows336
 	VZEROUPPER
 	RET
 
@@ -7116,7 +7247,7 @@ TEXT ·avx2Float32Gather(SB), NOSPLIT, $0-8
 	LEAQ 31(SI), DI
 	MOVQ gatherArgs_rows+0(AX), R8
 
-rows334:
+rows340:
 	MOVQ  (DX), R9
 	IMULQ gatherArgs_inRow+0(AX), R9
 	ADDQ  gatherArgs_in+0(AX), R9
@@ -7125,17 +7256,17 @@ rows334:
 	ADDQ  gatherArgs_in+0(AX), R10
 	XORQ  R11, R11
 
-walk336:
+walk342:
 	LEAQ       32(R11), R12
 	CMPQ       R12, DI
-	JGT        walked335
+	JGT        walked341
 	PREFETCHT0 (R10)(R11*1)
 	VMOVUPS    (R9)(R11*1), Y0
 	VMOVUPS    Y0, (CX)(R11*1)
 	MOVQ       R12, R11
-	JMP        walk336
+	JMP        walk342
 
-walked335:
+walked341:
 	PREFETCHT0 (R10)(SI*1)
 	VMOVUPS    (R9)(SI*1), Y0
 	VMOVUPS    Y0, (CX)(SI*1)
@@ -7143,7 +7274,7 @@ walked335:
 	ADDQ       $+8, DX
 	ADDQ       $+8, BX
 	DECQ       R8
-	JNZ        rows334
+	JNZ        rows340
 	VZEROUPPER
 	RET
 
@@ -7157,7 +7288,7 @@ TEXT ·avx2Float32GatherShort(SB), NOSPLIT, $0-8
 	LEAQ 3(SI), DI
 	MOVQ gatherArgs_rows+0(AX), R8
 
-rows337:
+rows343:
 	MOVQ  (DX), R9
 	IMULQ gatherArgs_inRow+0(AX), R9
 	ADDQ  gatherArgs_in+0(AX), R9
@@ -7166,17 +7297,17 @@ rows337:
 	ADDQ  gatherArgs_in+0(AX), R10
 	XORQ  R11, R11
 
-walk339:
+walk345:
 	LEAQ       4(R11), R12
 	CMPQ       R12, DI
-	JGT        walked338
+	JGT        walked344
 	PREFETCHT0 (R10)(R11*1)
 	MOVLQSX    (R9)(R11*1), R13
 	MOVL       R13, (CX)(R11*1)
 	MOVQ       R12, R11
-	JMP        walk339
+	JMP        walk345
 
-walked338:
+walked344:
 	PREFETCHT0 (R10)(SI*1)
 	MOVLQSX    (R9)(SI*1), R9
 	MOVL       R9, (CX)(SI*1)
@@ -7184,7 +7315,7 @@ walked338:
 	ADDQ       $+8, DX
 	ADDQ       $+8, BX
 	DECQ       R8
-	JNZ        rows337
+	JNZ        rows343
 	VZEROUPPER
 	RET
 
@@ -7199,12 +7330,12 @@ TEXT ·avx2Float32Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down340:
+down346:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across341:
+across347:
 	MOVQ        R10, R13
 	VMOVUPS     (R13), X0
 	VMOVUPS     16(R13), X4
@@ -7252,11 +7383,11 @@ across341:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*8), R11
 	DECQ        R12
-	JNZ         across341
+	JNZ         across347
 	LEAQ        (CX)(BX*8), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down340
+	JNZ         down346
 	VZEROUPPER
 	RET
 
@@ -7268,25 +7399,25 @@ TEXT ·avx2Float32NonZeros(SB), NOSPLIT, $0-8
 	VXORPS Y1, Y1, Y1
 	MOVQ   nonZeroArgs_rows+0(AX), BX
 
-rows342:
+rows348:
 	MOVQ nonZeroArgs_tail+0(AX), SI
 	MOVQ nonZeroArgs_last+0(AX), R8
 	ADDQ CX, R8
 	MOVQ nonZeroArgs_vectors+0(AX), R9
 
-vectors343:
+vectors349:
 	VCMPPS    $0x04, (R8), Y1, Y0
 	VMOVMSKPS Y0, DI
 	SHLQ      $0x08, SI
 	ADDQ      DI, SI
 	SUBQ      $+32, R8
 	DECQ      R9
-	JNZ       vectors343
+	JNZ       vectors349
 	MOVQ      SI, (DX)
 	ADDQ      nonZeroArgs_inRow+0(AX), CX
 	ADDQ      $+8, DX
 	DECQ      BX
-	JNZ       rows342
+	JNZ       rows348
 	VZEROUPPER
 	RET
 
@@ -7303,21 +7434,21 @@ TEXT ·avx2Float32Spread(SB), NOSPLIT, $0-8
 	LEAQ         -32(DI), R8
 	MOVQ         spreadArgs_rows+0(AX), AX
 
-rows344:
+rows350:
 	VBROADCASTSS (DX), Y1
 	VMULPS       Y0, Y1, Y1
 	XORQ         R9, R9
 
-walk346:
+walk352:
 	LEAQ    32(R9), R10
 	CMPQ    R10, DI
-	JGT     walked345
+	JGT     walked351
 	VMULPS  (BX)(R9*1), Y1, Y2
 	VMOVUPS Y2, (CX)(R9*1)
 	MOVQ    R10, R9
-	JMP     walk346
+	JMP     walk352
 
-walked345:
+walked351:
 	VMULPS  (BX)(R8*1), Y1, Y2
 	VMOVUPS Y2, (CX)(R8*1)
 	MOVQ    BX, R9
@@ -7326,6 +7457,6 @@ walked345:
 	ADDQ    DI, CX
 	ADDQ    $+4, DX
 	DECQ    AX
-	JNZ     rows344
+	JNZ     rows350
 	VZEROUPPER
 	RET

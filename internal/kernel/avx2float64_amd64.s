@@ -7154,6 +7154,137 @@ walked327:
 	VZEROUPPER
 	RET
 
+// func avx2Float64Winners(args *byte)
+TEXT ·avx2Float64Winners(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), AX
+	VXORPD       Y14, Y14, Y14
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y8
+	VXORPD       Y10, Y10, Y10
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y9
+	VXORPD       Y11, Y11, Y11
+	MOVQ         winnerArgs_unitBytes+0(AX), DX
+	XORQ         CX, CX
+
+walk331:
+	LEAQ         32(CX), BX
+	CMPQ         BX, DX
+	JGT          walked330
+	MOVQ         winnerArgs_offsets+0(AX), SI
+	MOVQ         winnerArgs_weights+0(AX), DI
+	MOVQ         winnerArgs_terms+0(AX), R8
+	MOVQ         winnerArgs_panel+0(AX), R9
+	ADDQ         CX, SI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI), Y0
+	VMOVUPD      Y0, Y1
+	VBROADCASTSD 8(SI), Y2
+	VMOVUPD      Y2, Y3
+	VBROADCASTSD 16(SI), Y4
+	VMOVUPD      Y4, Y5
+	VBROADCASTSD 24(SI), Y6
+	VMOVUPD      Y6, Y7
+	MOVQ         winnerArgs_count+0(AX), CX
+
+count332:
+	MOVQ         (R8), SI
+	ADDQ         DI, SI
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD 8(SI), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD 16(SI), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD 24(SI), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	ADDQ         $+8, R8
+	ADDQ         $+64, R9
+	DECQ         CX
+	JNZ          count332
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
+	VCMPPD       $0x11, Y8, Y0, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPD       Y8, Y0, Y8
+	VCMPPD       $0x11, Y9, Y1, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPD       Y9, Y1, Y9
+	VADDPD       Y12, Y14, Y14
+	VCMPPD       $0x11, Y8, Y2, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPD       Y8, Y2, Y8
+	VCMPPD       $0x11, Y9, Y3, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPD       Y9, Y3, Y9
+	VADDPD       Y12, Y14, Y14
+	VCMPPD       $0x11, Y8, Y4, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPD       Y8, Y4, Y8
+	VCMPPD       $0x11, Y9, Y5, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPD       Y9, Y5, Y9
+	VADDPD       Y12, Y14, Y14
+	VCMPPD       $0x11, Y8, Y6, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPD       Y8, Y6, Y8
+	VCMPPD       $0x11, Y9, Y7, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPD       Y9, Y7, Y9
+	VADDPD       Y12, Y14, Y14
+	MOVQ         BX, CX
+	JMP          walk331
+
+walked330:
+walk334:
+	LEAQ         8(CX), BX
+	CMPQ         BX, DX
+	JGT          walked333
+	MOVQ         winnerArgs_offsets+0(AX), SI
+	MOVQ         winnerArgs_weights+0(AX), DI
+	MOVQ         winnerArgs_terms+0(AX), R8
+	MOVQ         winnerArgs_panel+0(AX), R9
+	ADDQ         CX, SI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI), Y0
+	VMOVUPD      Y0, Y1
+	MOVQ         winnerArgs_count+0(AX), CX
+
+count335:
+	MOVQ         (R8), SI
+	ADDQ         DI, SI
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (SI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	ADDQ         $+8, R8
+	ADDQ         $+64, R9
+	DECQ         CX
+	JNZ          count335
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
+	VCMPPD       $0x11, Y8, Y0, Y13
+	VBLENDVPS    Y13, Y14, Y10, Y10
+	VMINPD       Y8, Y0, Y8
+	VCMPPD       $0x11, Y9, Y1, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y11
+	VMINPD       Y9, Y1, Y9
+	VADDPD       Y12, Y14, Y14
+	MOVQ         BX, CX
+	JMP          walk334
+
+walked333:
+	MOVQ    winnerArgs_out+0(AX), AX
+	VMOVUPD Y10, (AX)
+	VMOVUPD Y8, 64(AX)
+	VMOVUPD Y11, 32(AX)
+	VMOVUPD Y9, 96(AX)
+	VZEROUPPER
+	RET
+
 // func avx2Float64Dot(args *byte)
 TEXT ·avx2Float64Dot(SB), NOSPLIT, $0-8
 	MOVQ    args+0(FP), AX
@@ -7165,22 +7296,22 @@ TEXT ·avx2Float64Dot(SB), NOSPLIT, $0-8
 	LEAQ    (BX)(BX*2), SI
 	MOVQ    dotArgs_rows+0(AX), DI
 
-rows330:
+rows336:
 	MOVQ dotArgs_b+0(AX), R8
 	MOVQ DX, R9
 	MOVQ dotArgs_groups+0(AX), R10
 
-groups331:
+groups337:
 	XORQ   R11, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 
-walk333:
+walk339:
 	LEAQ        32(R11), R12
 	CMPQ        R12, dotArgs_last+0(AX)
-	JGT         walked332
+	JGT         walked338
 	VMOVUPD     (CX)(R11*1), Y13
 	LEAQ        (R8)(R11*1), R11
 	VFMADD231PD (R11), Y13, Y0
@@ -7188,9 +7319,9 @@ walk333:
 	VFMADD231PD (R11)(BX*2), Y13, Y2
 	VFMADD231PD (R11)(SI*1), Y13, Y3
 	MOVQ        R12, R11
-	JMP         walk333
+	JMP         walk339
 
-walked332:
+walked338:
 	VANDPD      (CX)(R11*1), Y15, Y13
 	LEAQ        (R8)(R11*1), R11
 	VANDPD      (R11), Y15, Y14
@@ -7210,11 +7341,11 @@ walked332:
 	ADDQ        $+32, R9
 	LEAQ        (R8)(BX*4), R8
 	DECQ        R10
-	JNZ         groups331
+	JNZ         groups337
 	ADDQ        dotArgs_aRow+0(AX), CX
 	ADDQ        dotArgs_cRow+0(AX), DX
 	DECQ        DI
-	JNZ         rows330
+	JNZ         rows336
 	VZEROUPPER
 	RET
 
@@ -7228,7 +7359,7 @@ TEXT ·avx2Float64Gather(SB), NOSPLIT, $0-8
 	LEAQ 31(SI), DI
 	MOVQ gatherArgs_rows+0(AX), R8
 
-rows334:
+rows340:
 	MOVQ  (DX), R9
 	IMULQ gatherArgs_inRow+0(AX), R9
 	ADDQ  gatherArgs_in+0(AX), R9
@@ -7237,17 +7368,17 @@ rows334:
 	ADDQ  gatherArgs_in+0(AX), R10
 	XORQ  R11, R11
 
-walk336:
+walk342:
 	LEAQ       32(R11), R12
 	CMPQ       R12, DI
-	JGT        walked335
+	JGT        walked341
 	PREFETCHT0 (R10)(R11*1)
 	VMOVUPD    (R9)(R11*1), Y0
 	VMOVUPD    Y0, (CX)(R11*1)
 	MOVQ       R12, R11
-	JMP        walk336
+	JMP        walk342
 
-walked335:
+walked341:
 	PREFETCHT0 (R10)(SI*1)
 	VMOVUPD    (R9)(SI*1), Y0
 	VMOVUPD    Y0, (CX)(SI*1)
@@ -7255,7 +7386,7 @@ walked335:
 	ADDQ       $+8, DX
 	ADDQ       $+8, BX
 	DECQ       R8
-	JNZ        rows334
+	JNZ        rows340
 	VZEROUPPER
 	RET
 
@@ -7269,7 +7400,7 @@ TEXT ·avx2Float64GatherShort(SB), NOSPLIT, $0-8
 	LEAQ 7(SI), DI
 	MOVQ gatherArgs_rows+0(AX), R8
 
-rows337:
+rows343:
 	MOVQ  (DX), R9
 	IMULQ gatherArgs_inRow+0(AX), R9
 	ADDQ  gatherArgs_in+0(AX), R9
@@ -7278,17 +7409,17 @@ rows337:
 	ADDQ  gatherArgs_in+0(AX), R10
 	XORQ  R11, R11
 
-walk339:
+walk345:
 	LEAQ       8(R11), R12
 	CMPQ       R12, DI
-	JGT        walked338
+	JGT        walked344
 	PREFETCHT0 (R10)(R11*1)
 	MOVQ       (R9)(R11*1), R13
 	MOVQ       R13, (CX)(R11*1)
 	MOVQ       R12, R11
-	JMP        walk339
+	JMP        walk345
 
-walked338:
+walked344:
 	PREFETCHT0 (R10)(SI*1)
 	MOVQ       (R9)(SI*1), R9
 	MOVQ       R9, (CX)(SI*1)
@@ -7296,7 +7427,7 @@ walked338:
 	ADDQ       $+8, DX
 	ADDQ       $+8, BX
 	DECQ       R8
-	JNZ        rows337
+	JNZ        rows343
 	VZEROUPPER
 	RET
 
@@ -7311,12 +7442,12 @@ TEXT ·avx2Float64Transpose(SB), NOSPLIT, $0-8
 	LEAQ (SI)(SI*2), R8
 	MOVQ copyArgs_down+0(AX), R9
 
-down340:
+down346:
 	MOVQ CX, R10
 	MOVQ DX, R11
 	MOVQ copyArgs_across+0(AX), R12
 
-across341:
+across347:
 	MOVQ        R10, R13
 	VMOVUPD     (R13), X0
 	VMOVUPD     16(R13), X2
@@ -7338,11 +7469,11 @@ across341:
 	ADDQ        $+32, R10
 	LEAQ        (R11)(SI*4), R11
 	DECQ        R12
-	JNZ         across341
+	JNZ         across347
 	LEAQ        (CX)(BX*4), CX
 	ADDQ        $+32, DX
 	DECQ        R9
-	JNZ         down340
+	JNZ         down346
 	VZEROUPPER
 	RET
 
@@ -7354,25 +7485,25 @@ TEXT ·avx2Float64NonZeros(SB), NOSPLIT, $0-8
 	VXORPD Y1, Y1, Y1
 	MOVQ   nonZeroArgs_rows+0(AX), BX
 
-rows342:
+rows348:
 	MOVQ nonZeroArgs_tail+0(AX), SI
 	MOVQ nonZeroArgs_last+0(AX), R8
 	ADDQ CX, R8
 	MOVQ nonZeroArgs_vectors+0(AX), R9
 
-vectors343:
+vectors349:
 	VCMPPD    $0x04, (R8), Y1, Y0
 	VMOVMSKPD Y0, DI
 	SHLQ      $0x04, SI
 	ADDQ      DI, SI
 	SUBQ      $+32, R8
 	DECQ      R9
-	JNZ       vectors343
+	JNZ       vectors349
 	MOVQ      SI, (DX)
 	ADDQ      nonZeroArgs_inRow+0(AX), CX
 	ADDQ      $+8, DX
 	DECQ      BX
-	JNZ       rows342
+	JNZ       rows348
 	VZEROUPPER
 	RET
 
@@ -7389,21 +7520,21 @@ TEXT ·avx2Float64Spread(SB), NOSPLIT, $0-8
 	LEAQ         -32(DI), R8
 	MOVQ         spreadArgs_rows+0(AX), AX
 
-rows344:
+rows350:
 	VBROADCASTSD (DX), Y1
 	VMULPD       Y0, Y1, Y1
 	XORQ         R9, R9
 
-walk346:
+walk352:
 	LEAQ    32(R9), R10
 	CMPQ    R10, DI
-	JGT     walked345
+	JGT     walked351
 	VMULPD  (BX)(R9*1), Y1, Y2
 	VMOVUPD Y2, (CX)(R9*1)
 	MOVQ    R10, R9
-	JMP     walk346
+	JMP     walk352
 
-walked345:
+walked351:
 	VMULPD  (BX)(R8*1), Y1, Y2
 	VMOVUPD Y2, (CX)(R8*1)
 	MOVQ    BX, R9
@@ -7412,6 +7543,6 @@ walked345:
 	ADDQ    DI, CX
 	ADDQ    $+8, DX
 	DECQ    AX
-	JNZ     rows344
+	JNZ     rows350
 	VZEROUPPER
 	RET

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
@@ -33,6 +34,36 @@ func TestMovingAndMeasuring(test *testing.T) {
 		mover := t.UnitMover(w, t.out(1, cols), x, t.in(1, rows), fractions)
 		return Calls{func() { mover.Run(first, end) }}
 	})
+}
+
+func TestWinnersOfAPanel(t *testing.T) {
+	for seed := range uint64(200) {
+		for _, sets := range available() {
+			s := &trial{Set: sets[seed%2], random: rand.New(rand.NewPCG(seed, 7))}
+			terms, units := s.size(6), s.size(60)
+			weights, offsets := s.in(terms+1, units), s.in(1, units)
+			s.put(offsets, 0, s.random.IntN(units), math.NaN())
+			search := s.WinnerSearch(weights, offsets)
+			search.SetTerm(0, terms)
+			s.fill(search.Panel, func() float64 { return float64(s.size(3)) })
+			search.Run(terms)
+			for row := range search.Panel.Cols {
+				want, best := 0, math.Inf(1)
+				for unit := range units {
+					score := s.get(offsets, 0, unit) + s.get(weights, terms, unit)*s.get(search.Panel, 0, row)
+					for term := 1; term < terms; term++ {
+						score += s.get(weights, term, unit) * s.get(search.Panel, term, row)
+					}
+					if score < best {
+						want, best = unit, score
+					}
+				}
+				if got, score := s.get(search.Found, 0, row), s.get(search.Found, 1, row); got != float64(want) || score != best {
+					t.Fatalf("%s, seed %d: row %d goes to %v at %v, want %d at %v", s.Name, seed, row, got, score, want, best)
+				}
+			}
+		}
+	}
 }
 
 func TestSievesAndSpreadsOfEveryLength(t *testing.T) {

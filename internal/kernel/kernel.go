@@ -45,6 +45,7 @@ type routines struct {
 	squaredDistance         func(*sliceArgs)
 	setCentred, addCentred  func(*centredArgs)
 	measure, moveAndMeasure func(*measureArgs)
+	winners                 func(*winnerArgs)
 	sieve                   func(*sieveArgs)
 	spread                  func(*spreadArgs)
 }

@@ -71,6 +71,7 @@ var avx2Float32 = routines{
 	sieve:           avx2Float32Sieve,
 	measure:         avx2Float32Measure,
 	moveAndMeasure:  avx2Float32MoveAndMeasure,
+	winners:         avx2Float32Winners,
 	dot:             avx2Float32Dot,
 	gather:          avx2Float32Gather,
 	gatherShort:     avx2Float32GatherShort,
@@ -150,6 +151,7 @@ var avx2Float64 = routines{
 	sieve:           avx2Float64Sieve,
 	measure:         avx2Float64Measure,
 	moveAndMeasure:  avx2Float64MoveAndMeasure,
+	winners:         avx2Float64Winners,
 	dot:             avx2Float64Dot,
 	gather:          avx2Float64Gather,
 	gatherShort:     avx2Float64GatherShort,
@@ -235,6 +237,7 @@ var avx512Float32 = routines{
 	sieve:           avx512Float32Sieve,
 	measure:         avx512Float32Measure,
 	moveAndMeasure:  avx512Float32MoveAndMeasure,
+	winners:         avx512Float32Winners,
 	dot:             avx2Float32Dot,
 	gather:          avx2Float32Gather,
 	gatherShort:     avx2Float32GatherShort,
@@ -320,6 +323,7 @@ var avx512Float64 = routines{
 	sieve:           avx512Float64Sieve,
 	measure:         avx512Float64Measure,
 	moveAndMeasure:  avx512Float64MoveAndMeasure,
+	winners:         avx512Float64Winners,
 	dot:             avx2Float64Dot,
 	gather:          avx2Float64Gather,
 	gatherShort:     avx2Float64GatherShort,
@@ -515,6 +519,9 @@ func avx2Float32Measure(args *measureArgs)
 
 //go:noescape
 func avx2Float32MoveAndMeasure(args *measureArgs)
+
+//go:noescape
+func avx2Float32Winners(args *winnerArgs)
 
 //go:noescape
 func avx2Float32Dot(args *dotArgs)
@@ -719,6 +726,9 @@ func avx2Float64Measure(args *measureArgs)
 
 //go:noescape
 func avx2Float64MoveAndMeasure(args *measureArgs)
+
+//go:noescape
+func avx2Float64Winners(args *winnerArgs)
 
 //go:noescape
 func avx2Float64Dot(args *dotArgs)
@@ -943,6 +953,9 @@ func avx512Float32Measure(args *measureArgs)
 func avx512Float32MoveAndMeasure(args *measureArgs)
 
 //go:noescape
+func avx512Float32Winners(args *winnerArgs)
+
+//go:noescape
 func avx512Float64Multiply12x2(args *tileArgs)
 
 //go:noescape
@@ -1145,3 +1158,6 @@ func avx512Float64Measure(args *measureArgs)
 
 //go:noescape
 func avx512Float64MoveAndMeasure(args *measureArgs)
+
+//go:noescape
+func avx512Float64Winners(args *winnerArgs)

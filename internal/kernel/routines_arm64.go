@@ -71,6 +71,7 @@ var neonFloat32 = routines{
 	sieve:           neonFloat32Sieve,
 	measure:         neonFloat32Measure,
 	moveAndMeasure:  neonFloat32MoveAndMeasure,
+	winners:         neonFloat32Winners,
 	dot:             neonFloat32Dot,
 	gather:          neonFloat32Gather,
 	gatherShort:     neonFloat32GatherShort,
@@ -150,6 +151,7 @@ var neonFloat64 = routines{
 	sieve:           neonFloat64Sieve,
 	measure:         neonFloat64Measure,
 	moveAndMeasure:  neonFloat64MoveAndMeasure,
+	winners:         neonFloat64Winners,
 	dot:             neonFloat64Dot,
 	gather:          neonFloat64Gather,
 	gatherShort:     neonFloat64GatherShort,
@@ -345,6 +347,9 @@ func neonFloat32Measure(args *measureArgs)
 
 //go:noescape
 func neonFloat32MoveAndMeasure(args *measureArgs)
+
+//go:noescape
+func neonFloat32Winners(args *winnerArgs)
 
 //go:noescape
 func neonFloat32Dot(args *dotArgs)
@@ -549,6 +554,9 @@ func neonFloat64Measure(args *measureArgs)
 
 //go:noescape
 func neonFloat64MoveAndMeasure(args *measureArgs)
+
+//go:noescape
+func neonFloat64Winners(args *winnerArgs)
 
 //go:noescape
 func neonFloat64Dot(args *dotArgs)

@@ -27,7 +27,7 @@ func twinRoutines[T Float]() routines {
 		copyVectors: copyListed[[narrowBytes]byte], addVectors: addVectorsTwin[T],
 		copyNarrow: copyListed[[narrowBytes]byte], addNarrow: addVectorsTwin[T],
 		innerProduct: innerProductTwin[T], addScaled: addScaledTwin[T], nonZeros: nonZerosTwin[T],
-		gather: gatherTwin(narrowBytes), gatherShort: gatherTwin(sizeOf[T]()),
+		gather: gatherTwin(narrowBytes), gatherShort: gatherTwin(sizeOf[T]()), winners: winnersTwin[T],
 		squaredDistance: squaredDistanceTwin[T], setCentred: centredTwin[T](false), addCentred: centredTwin[T](true),
 		measure: measureTwin[T](false), moveAndMeasure: measureTwin[T](true), sieve: sieveTwin[T], spread: spreadTwin[T],
 	}

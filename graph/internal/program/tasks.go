@@ -105,11 +105,22 @@ func (p *Program) cost(v *value) int {
 		if !v.divisible() || v.Rows == 1 || len(v.args) == 0 {
 			return 0
 		}
-		return vectors + v.Rows*(20+p.set.Vectors(v.args[0].Cols))
+		return vectors + v.Rows*(20+p.set.Vectors(v.args[0].Cols)) + p.wholeArgsCost(v)
 	case ops.Div, ops.Sqrt:
 		return 5 * vectors
 	case ops.Exp, ops.Log, ops.Sigmoid, ops.Tanh:
 		return 3 * p.set.Size() * vectors
 	}
 	return vectors * 2 / 3
+}
+
+// wholeArgsCost supposes that a row-wise routine does a product's work with each matrix that it reads whole,
+// unless its result is as wide as that, as the result of a look-up is.
+func (p *Program) wholeArgsCost(v *value) (cycles int) {
+	for i, arg := range v.args {
+		if !v.readsByRow(i) && arg.Cols != v.Cols {
+			cycles += v.Rows * arg.Rows * p.set.Vectors(arg.Cols) / 2
+		}
+	}
+	return cycles
 }

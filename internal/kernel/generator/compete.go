@@ -10,8 +10,8 @@ import (
 // The kernels in this file serve competitive learning.
 
 func (g *generator) competition() string {
-	return fmt.Sprintf("setCentred: %s,\naddCentred: %s,\nsieve: %s,\nmeasure: %s,\nmoveAndMeasure: %s,\n",
-		g.centred(false), g.centred(true), g.sieve(), g.measure(false), g.measure(true))
+	return fmt.Sprintf("setCentred: %s,\naddCentred: %s,\nsieve: %s,\nmeasure: %s,\nmoveAndMeasure: %s,\nwinners: %s,\n",
+		g.centred(false), g.centred(true), g.sieve(), g.measure(false), g.measure(true), g.winners())
 }
 
 func indexed(base, offset reg.Register) mem { return mem{Base: base, Index: offset, Scale: 1} }

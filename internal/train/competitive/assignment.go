@@ -41,6 +41,9 @@ func newAssignment(runtime graph.Runtime, layer *layers.Competitive, x graph.Mat
 		layer: layer, block: compete.NewBlock(runtime, x, height), allRows: stats.Sequence(x.Rows),
 		earlierWinners: make([]int, x.Rows), changed: true,
 	}
+	for rows := range slices.Chunk(a.allRows, height) {
+		a.block.Group(rows)
+	}
 	a.winners, a.squaredDistances = a.block.Winners, a.block.SquaredDistances
 	if len(a.block.Inputs) > 0 && !layer.SkipBlanks {
 		return nil, errors.New("the rows have blank cells, and the layer does not skip them")

@@ -23,7 +23,7 @@ type Block struct {
 	rows    []int // one for each row of the graph; after the chosen ones, the last comes again
 	chosen  int
 
-	placesNode *graph.Node
+	placesIn map[*graph.Builder]*graph.Node
 }
 
 // NewBlock returns a block of that many rows of x, for a graph of the runtime.
@@ -36,6 +36,7 @@ func NewBlock(runtime graph.Runtime, x graph.Matrix, height int) *Block {
 	return &Block{
 		Blanks: FindBlanks(x), Winners: make([]int, x.Rows), SquaredDistances: make([]float64, x.Rows),
 		x: x, threads: pool.Threads(runtime.Threads), rows: make([]int, height),
+		placesIn: map[*graph.Builder]*graph.Node{},
 	}
 }
 
@@ -68,20 +69,23 @@ func (k *Block) apply(b *graph.Builder, name string, cols int, bind32, bind64 ro
 
 // places returns a column that tells a row-wise op which of the block's rows it has been given.
 func (k *Block) places(b *graph.Builder) *graph.Node {
-	if k.placesNode == nil {
-		k.placesNode = b.Indices("places in the block", stats.Sequence(len(k.rows)))
+	if k.placesIn[b] == nil {
+		k.placesIn[b] = b.Indices("places in the block", stats.Sequence(len(k.rows)))
 	}
-	return k.placesNode
+	return k.placesIn[b]
 }
 
 // Rows returns the rows as they are.
-func (k *Block) Rows(b *graph.Builder) *graph.Node {
-	return k.apply(b, "Rows", k.x.Cols, bindRows[float32](k), bindRows[float64](k))
+func (k *Block) Rows(b *graph.Builder) *graph.Node { return k.rowsOf(b, "Rows", k.x) }
+
+// rowsOf returns the block's rows of a matrix that has one for each row of the table. The name must be its own.
+func (k *Block) rowsOf(b *graph.Builder, name string, m graph.Matrix) *graph.Node {
+	return k.apply(b, name, m.Cols, bindRows[float32](m), bindRows[float64](m))
 }
 
-func bindRows[T graph.Float](k *Block) rowBinder {
+func bindRows[T graph.Float](m graph.Matrix) rowBinder {
 	return func(out graph.Matrix, _ []graph.Matrix) func([]int) {
-		gatherer := kernel.For[T]().Gatherer(raw[T](out), raw[T](k.x))
+		gatherer := kernel.For[T]().Gatherer(raw[T](out), raw[T](m))
 		return func(rows []int) { gatherer.Gather(rows, len(rows)) }
 	}
 }

@@ -14,9 +14,8 @@ import (
 type Search struct {
 	// A row of the Block is measured on the cells that it has, and the sum is scaled up to the full number of inputs.
 	Block *Block
-	// Axes, if it has rows, lets the search skip most scores: see [Search.boundedNearest]. Its columns are orthonormal,
-	// and should span the directions in which the rows vary most. They change only the speed.
-	Axes graph.Matrix
+	// Sketches, unless they are nil, let the search skip most scores. They change only the speed.
+	Sketches *Sketches
 }
 
 // Units is what a search derives from the weights alone. Its nodes stay the same from block to block.
@@ -25,7 +24,7 @@ type Units struct {
 	// Terms is −w, followed by a row of −w²/2 for each input that has blanks.
 	Terms *graph.Node
 
-	// These two are set if the search has axes.
+	// These two are set if the search has sketches.
 	NegatedRows *graph.Node // −w, with a row for each unit
 	Sketches    *graph.Node // a column for each unit
 }
@@ -49,9 +48,9 @@ func newUnits(b *graph.Builder, w, centre *graph.Node) Units {
 // Prepare adds the nodes that depend on the weights w alone.
 func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
 	u := newUnits(b, w, centre)
-	if s.Axes.Rows > 0 {
+	if s.Sketches != nil {
 		u.NegatedRows = b.Transpose(u.Terms)
-		u.Sketches = b.Transpose(s.sketch(b, u.NegatedRows, -1))
+		u.Sketches = b.Transpose(sketch(b, s.Sketches.axes, u.NegatedRows, -1))
 	}
 	if blankInputs := s.Block.Inputs; len(blankInputs) > 0 {
 		inputs, _ := graph.Dims(w)
@@ -63,13 +62,15 @@ func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
 }
 
 // Winners returns the index of each row's nearest unit, and the squared Euclidean distance to it.
-// The centre must be the one that the units were prepared with.
+// The centre must be the one that the units were prepared with, and that of any sketches.
 func (s Search) Winners(b *graph.Builder, centre *graph.Node, u Units) (unit, squared *graph.Node) {
 	x := s.Block.Centred(b, centre)
 	var nearest *graph.Node
+	squaredLengths := b.RowSums(b.Square(x))
 	switch _, inputs := graph.Dims(x); {
-	case s.Axes.Rows > 0:
+	case s.Sketches != nil:
 		nearest = s.boundedNearest(b, x, u)
+		squaredLengths = s.Block.rowsOf(b, "SquaredLengths", s.Sketches.squaredLengths)
 	case inputs <= maxPanelInputs:
 		nearest = s.Block.nearestByPanels(b, x, u)
 	default:
@@ -80,7 +81,7 @@ func (s Search) Winners(b *graph.Builder, centre *graph.Node, u Units) (unit, sq
 		nearest = b.Nearest(b.Add(b.MatMul(x, negated), s.Block.offsets(b, u)), 1)
 	}
 	// Rounding can take a distance near 0 below it.
-	squared = b.Abs(b.Add(b.RowSums(b.Square(x)), b.Scale(2, b.Column(nearest, 1))))
+	squared = b.Abs(b.Add(squaredLengths, b.Scale(2, b.Column(nearest, 1))))
 	if len(s.Block.Inputs) > 0 {
 		squared = b.Mul(squared, s.Block.upscales(b))
 	}

@@ -1,10 +1,13 @@
 package compete
 
 import (
+	"slices"
+
 	"gorgonia.org/tensor"
 
 	"github.com/gnn/gnn/graph"
 	"github.com/gnn/gnn/internal/kernel"
+	"github.com/gnn/gnn/internal/stats"
 )
 
 // Wide rows, such as images, mostly vary along a few axes. Split a row and a unit into their parts along those axes
@@ -23,10 +26,43 @@ const (
 	patienceDivisor = 16
 )
 
+// Sketches holds a sketch of each row of a table.
+type Sketches struct {
+	Centre               []float64 // is subtracted from the rows
+	axes                 graph.Matrix
+	rows, squaredLengths graph.Matrix
+}
+
+// Sketch makes a pass over the block's table. The columns of axes are orthonormal,
+// and should span the directions in which the rows vary most.
+func (k *Block) Sketch(runtime graph.Runtime, axes graph.Matrix, centre []float64) (*Sketches, error) {
+	b := runtime.Builder()
+	x := k.Centred(b, b.Constant("centre", 1, len(centre), centre))
+	sketches, squaredLengths := sketch(b, axes, x, 1), b.RowSums(b.Square(x))
+	machine, err := runtime.Machine(b, sketches, squaredLengths)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sketches{
+		Centre: centre, axes: axes,
+		rows:           graph.NewUnpadded(b.Dtype(), k.x.Rows, axes.Cols+1),
+		squaredLengths: graph.NewUnpadded(b.Dtype(), k.x.Rows, 1),
+	}
+	for rows := range slices.Chunk(stats.Sequence(k.x.Rows), len(k.rows)) {
+		k.Choose(rows)
+		if err := machine.Run(); err != nil {
+			return nil, err
+		}
+		for node, table := range map[*graph.Node]graph.Matrix{sketches: s.rows, squaredLengths: s.squaredLengths} {
+			table.Block(rows[0], 0, len(rows), table.Cols).CopyFrom(machine.Matrix(node).Block(0, 0, len(rows), table.Cols))
+		}
+	}
+	return s, nil
+}
+
 // sketch returns each row's coordinates along the axes, and then the length of its residual times the sign.
-func (s Search) sketch(b *graph.Builder, x *graph.Node, sign float64) *graph.Node {
-	axes := b.Constant("axes", s.Axes.Rows, s.Axes.Cols, s.Axes.Dense(tensor.Float64).Float64s())
-	along := b.MatMul(x, axes)
+func sketch(b *graph.Builder, axes graph.Matrix, x *graph.Node, sign float64) *graph.Node {
+	along := b.MatMul(x, b.Constant("axes", axes.Rows, axes.Cols, axes.Dense(tensor.Float64).Float64s()))
 	// The residual is lengthened, so that the bound holds whatever the rounding.
 	squaredResidual := b.Sub(b.Scale(1+roundingMargin(b), b.RowSums(b.Square(x))), b.RowSums(b.Square(along)))
 	return b.Concat(along, b.Scale(sign, b.Sqrt(b.Abs(squaredResidual))))
@@ -35,7 +71,7 @@ func (s Search) sketch(b *graph.Builder, x *graph.Node, sign float64) *graph.Nod
 // boundedNearest returns what [graph.Builder.Nearest] would give for the scores.
 func (s Search) boundedNearest(b *graph.Builder, x *graph.Node, u Units) *graph.Node {
 	offsets := s.Block.offsets(b, u)
-	bounds := b.Add(b.MatMul(s.sketch(b, x, 1), u.Sketches), offsets)
+	bounds := b.Add(b.MatMul(s.Block.rowsOf(b, "Sketches", s.Sketches.rows), u.Sketches), offsets)
 	rows, _ := graph.Dims(x)
 	op := graph.Op{
 		Name: "BoundedNearest", Rows: rows, Cols: 2, RowWiseInputs: 3,

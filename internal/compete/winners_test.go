@@ -14,10 +14,10 @@ import (
 	"github.com/gnn/gnn/layers"
 )
 
-const inputs, mainInputs = 40, 5
+const mainInputs = 5
 
 // points returns rows far from zero that vary by 1 in the main inputs, and by noise in the others.
-func points(random *rand.Rand, count int, noise, blankFraction float64) graph.Matrix {
+func points(random *rand.Rand, count, inputs int, noise, blankFraction float64) graph.Matrix {
 	x := linalg.New(count, inputs)
 	for i := range count {
 		for j := range inputs {
@@ -43,10 +43,16 @@ func squaredDistance(row, unit []float64) float64 {
 			present++
 		}
 	}
-	return sum * inputs / present
+	return sum * float64(len(row)) / present
 }
 
 func TestSearchFindsTheNearestUnit(t *testing.T) {
+	for _, inputs := range []int{6, 43, 70} { // the last is too wide for panels
+		testSearch(t, inputs)
+	}
+}
+
+func testSearch(t *testing.T, inputs int) {
 	mainAxes := linalg.New(inputs, mainInputs)
 	for k := range mainInputs {
 		mainAxes.Set(k, k, 1)
@@ -55,12 +61,12 @@ func TestSearchFindsTheNearestUnit(t *testing.T) {
 	// With little noise the bounds rule out most units. With much they rule out none, and the search falls back.
 	for _, noise := range []float64{0, 0.1, 3} {
 		for _, blankFraction := range []float64{0, 0.1} {
-			x, units := points(random, 130, noise, blankFraction), points(random, 300, noise, 0)
+			x, units := points(random, 130, inputs, noise, blankFraction), points(random, 300, inputs, noise, 0)
 			units.CopyRow(299, units, 7) // a tie goes to the first
 			x.CopyRow(0, units, 7)
 			for _, axes := range []graph.Matrix{{}, mainAxes} {
 				for _, runtime := range []graph.Runtime{{}, {Float32: true}, {Tape: true}} {
-					t.Run(fmt.Sprint(noise, blankFraction, axes.Cols, runtime), func(t *testing.T) {
+					t.Run(fmt.Sprint(inputs, noise, blankFraction, axes.Cols, runtime), func(t *testing.T) {
 						expectNearest(t, runtime, axes, x, units)
 					})
 				}
@@ -71,9 +77,16 @@ func TestSearchFindsTheNearestUnit(t *testing.T) {
 
 func expectNearest(t *testing.T, runtime graph.Runtime, axes, x, units graph.Matrix) {
 	t.Helper()
-	b := runtime.Builder()
-	search := compete.Search{Block: compete.NewBlock(runtime, x, x.Rows), Axes: axes}
-	centre := b.Constant("centre", 1, inputs, slices.Repeat([]float64{100}, inputs))
+	b, inputs := runtime.Builder(), x.Cols
+	search := compete.Search{Block: compete.NewBlock(runtime, x, x.Rows)}
+	middle := slices.Repeat([]float64{100}, inputs)
+	if axes.Rows > 0 {
+		var err error
+		if search.Sketches, err = search.Block.Sketch(runtime, axes, middle); err != nil {
+			t.Fatal(err)
+		}
+	}
+	centre := b.Constant("centre", 1, inputs, middle)
 	prepared := search.Prepare(b, b.Param(layers.NewCompetitive(units).Weights), centre)
 	winners, squared := search.Winners(b, centre, prepared)
 	machine, err := runtime.Machine(b, winners, squared)

@@ -74,7 +74,9 @@ func newAssignment(runtime graph.Runtime, layer *layers.Competitive, x graph.Mat
 
 // run makes one pass over the listed rows, and returns the mean distance from a row to its winner.
 func (a *assignment) run(ctx context.Context, rows []int) (float64, error) {
-	if a.changed { // otherwise the centre stays, so that the same winners give the same sums to the last bit
+	if a.search != nil && a.search.Sketches != nil {
+		a.centre.WriteRow(0, a.search.Sketches.Centre)
+	} else if a.changed { // otherwise the centre stays, so that the same winners give the same sums to the last bit
 		a.moveCentre()
 	}
 	if a.search != nil {

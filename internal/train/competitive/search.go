@@ -32,11 +32,14 @@ func newProductSearch(runtime graph.Runtime, layer *layers.Competitive, x graph.
 	s := &productSearch{Search: compete.Search{Block: block}}
 	isLarge := layer.Units()*x.Cols >= minWeightsForBounds && x.Rows >= minRowsForBounds
 	if isLarge && x.Cols >= minInputsForBounds && layer.Units() >= minUnitsForBounds {
-		axes, err := mainAxes(x, linalg.Cores(runtime.Threads))
+		centre := roughCentre(x)
+		axes, err := mainAxes(x, centre, linalg.Cores(runtime.Threads))
+		if axes.Rows > 0 {
+			s.Sketches, err = block.Sketch(runtime, axes, centre)
+		}
 		if err != nil {
 			return nil, err
 		}
-		s.Axes = axes
 	}
 	b := runtime.Builder()
 	w, centre := b.Variable(layer.Weights), b.Input("centre", 1, x.Cols)
@@ -80,8 +83,7 @@ func (s *productSearch) load(block graph.Machine, weights, centre graph.Matrix) 
 // mainAxes returns orthonormal columns that roughly span the first principal components of x.
 // It finds them by subspace iteration on evenly spaced rows, and starts from some of those rows.
 // It returns none if they would leave out too much of the variance to give useful bounds.
-func mainAxes(x graph.Matrix, cores linalg.Cores) (graph.Matrix, error) {
-	centre := roughCentre(x)
+func mainAxes(x graph.Matrix, centre []float64, cores linalg.Cores) (graph.Matrix, error) {
 	sample := linalg.New(min(x.Rows, axesSampleRows), x.Cols)
 	for i := range sample.Rows {
 		row := linalg.Row(sample, i)

@@ -26,7 +26,7 @@ func TestWideRowsAreBoundedAndKeepTheirWinners(t *testing.T) {
 	layer := layers.NewCompetitive(RowsStart(x, minWeightsForBounds/x.Cols, random))
 	layer.SkipBlanks = true
 	a, err := newAssignment(graph.Runtime{}, layer, x)
-	if err != nil || a.search.Axes.Rows == 0 {
+	if err != nil || a.search.Sketches == nil {
 		t.Fatalf("the search has no axes, or there is an error: %v", err)
 	}
 	if _, err := a.run(t.Context(), a.allRows); err != nil {

@@ -10,7 +10,7 @@ import speed
 
 def main() -> None:
     parser = argparse.ArgumentParser("bench/run", description=__doc__)
-    tables = ["speed", "shapes", "features", "accuracy", "untuned", "maps", "forecast"]
+    tables = ["speed", "shapes", "fresh", "features", "accuracy", "untuned", "maps", "forecast"]
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all)")
     parser.add_argument("--only", default="", help="the workloads or data sets to run, separated by commas")
     parser.add_argument("--repeats", type=int, default=3, help="each time is the best of this many")
@@ -18,8 +18,8 @@ def main() -> None:
     only = set(options.only.split(",")) - {""}
     for table in options.tables or tables:
         match table:
-            case "speed" | "shapes":
-                speed.print_speed(table == "shapes", only, options.repeats)
+            case "speed" | "shapes" | "fresh":
+                speed.print_speed(table, only, options.repeats)
             case "features":
                 features.print_features(only)
             case "accuracy" | "untuned":

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from programs import Command, print_table, run
-from workloads import OTHER_SHAPES, WORKLOADS, Workload
+from workloads import FRESH_SHAPES, OTHER_SHAPES, WORKLOADS, Workload
+
+TABLES = {"speed": WORKLOADS, "shapes": OTHER_SHAPES, "fresh": FRESH_SHAPES}
 
 
 @dataclass(order=True)
@@ -13,9 +15,14 @@ class Timing:
     megabytes: float
 
 
+def own_seconds(printed: dict[str, float]) -> float:
+    """Return the time that the command gives for training, or that bench/api gives for its call."""
+    return printed["train_seconds" if "train_seconds" in printed else "seconds"]
+
+
 def time_gnn(work: Workload) -> Timing:
     result = run(work.gnn)
-    seconds = result.wall_seconds if work.whole_process else result.printed["train_seconds"]
+    seconds = result.wall_seconds if work.whole_process else own_seconds(result.printed)
     return Timing(seconds, work.quality(result.printed), result.megabytes)
 
 
@@ -50,7 +57,7 @@ def compare(work: Workload, repeats: int) -> list[object]:
     ]
 
 
-def print_speed(other_shapes: bool, only: set[str], repeats: int) -> None:
-    chosen = [work for work in (OTHER_SHAPES if other_shapes else WORKLOADS) if not only or work.name in only]
+def print_speed(table: str, only: set[str], repeats: int) -> None:
+    chosen = [work for work in TABLES[table] if not only or work.name in only]
     header = ["Workload", "Work", "gnn (s)", "Fastest peer (s)", "Others (s)", "Ratio", "Target"]
     print_table([*header, "Quality, gnn / peer", "Peak MB, gnn / peer"], (compare(work, repeats) for work in chosen))

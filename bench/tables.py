@@ -73,6 +73,11 @@ def tables_to_read() -> dict[str, pd.DataFrame]:
     }
 
 
+def friedman(rows: int, inputs: int) -> pd.DataFrame:
+    x, y = datasets.make_friedman1(rows, inputs, noise=1, random_state=rows)
+    return pd.DataFrame(x).add_prefix("x").assign(y=y).round(4)
+
+
 def unseen_tables() -> dict[str, pd.DataFrame]:
     """Public tables that were first run after the rules of the default ensemble were final."""
     wine = datasets.load_wine(as_frame=True).frame
@@ -112,6 +117,8 @@ def main() -> None:
     fashion("t10k").to_csv(folder / "fashion-test.csv", index=False)
     for name, frame in tables_to_read().items():
         frame.to_csv(folder / f"{name}.csv", index=False)
+    for rows, inputs in ((2000, 14), (5000, 12)):
+        friedman(rows, inputs).to_csv(folder / f"friedman-{rows}.csv", index=False)
     write_splits(untuned_tables(), folder / "untuned")
     write_splits(unseen_tables(), folder / "unseen")
     write_feature_tables(folder / "features")

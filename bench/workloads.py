@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from programs import MODEL, Command, data, gnn, label_of, python, rscript
+from programs import MODEL, PEERS, Command, data, gnn, label_of, python, rscript
 
 
 def training_score(summary: dict[str, Any]) -> float:
@@ -124,6 +124,13 @@ def read(table: str) -> Workload:
     return Workload("read", f"{table} as CSV", 1, command, {"Arrow": arrow}, lambda summary: summary["rows"], True)
 
 
+def read_alone(table: str) -> Workload:
+    """The time is that of table.ReadFile."""
+    arrow = python("openblas", "timed.py", "arrow_read", data(table))
+    command = [PEERS / "api", "read", data(table)]
+    return Workload("read-alone", f"{table} as CSV", 1, command, {"Arrow": arrow}, lambda summary: summary["rows"])
+
+
 def start(table: str) -> Workload:
     command = gnn("train", "mlp", data(table), "-o", MODEL)
     sklearn = python("openblas", "start.py", data(table), MODEL.with_suffix(".pickle"))
@@ -200,6 +207,24 @@ OTHER_SHAPES = [
     read("long-decimals"),
     read("mixed-text"),
     read("tall"),
+    *map(read_alone, ["fashion", "long-decimals", "mixed-text", "tall"]),
     start("ionosphere-train"),
     start("satellite-train"),
+]
+
+# The shapes above were seen while maps, LVQ, RBF networks and the reader were tuned. These were not.
+FRESH_SHAPES = [
+    som("som-online", 12, "untuned/digits-train", 12, "online"),
+    som("som-online", 12, "friedman-5000", 32, "online"),
+    som("som-batch", 4, "features/large/numbers", 22, "batch"),
+    som("som-batch", 4, "untuned/digits-train", 28, "batch"),
+    som("som-image", 2, "fashion-test", 24, "batch"),
+    som("som-image", 2, "features/large/images", 34, "batch"),
+    lvq("letter-train", 800),
+    lvq("untuned/digits-train", 300),
+    rbf("friedman-2000", 1),
+    rbf("friedman-5000", 1),
+    rbf("friedman-2000", 1, greedy=250),
+    rbf("friedman-5000", 1, greedy=120),
+    *map(read_alone, ["features/large/images", "features/large/orders"]),
 ]

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gnn/gnn/internal/metrics"
+	"github.com/gnn/gnn/internal/parallel"
 	"github.com/gnn/gnn/internal/resample"
 	"github.com/gnn/gnn/model/internal/method"
 	"github.com/gnn/gnn/model/internal/validation"
@@ -21,25 +22,37 @@ func Assemble(ctx context.Context, run *validation.Run) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	unseen, err := m.unseenRows(run)
+	var seen *resample.Record
+	tasks := []func(){func() { err = m.assess(run) }, func() { seen = run.Seen() }}
+	parallel.For(len(tasks), run.Job.Threads, func(i int) { tasks[i]() })
 	if err != nil {
 		return nil, err
 	}
+	m.Seen = seen
+	m.Training.Notes, m.Training.Warnings = run.Job.Notes, run.Job.Warnings
+	return m, nil
+}
+
+// assess calibrates and scores the model.
+func (m *Model) assess(run *validation.Run) error {
+	unseen, err := m.unseenRows(run)
+	if err != nil {
+		return err
+	}
 	if err := m.calibrate(run, unseen); err != nil {
-		return nil, err
+		return err
 	}
 	if err := m.recordScores(run); err != nil {
-		return nil, err
+		return err
 	}
 	if unseen != nil {
 		run.Data.WarnOfSplit(run.Job.Log)
 		if err := m.recordUnseen(run, unseen); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	m.warnOfScores(run.Job.Log)
-	m.Training.Notes, m.Training.Warnings = run.Job.Notes, run.Job.Warnings
-	return m, nil
+	return nil
 }
 
 // newModel returns the run's network as a model that is not yet calibrated or scored.
@@ -47,7 +60,7 @@ func newModel(ctx context.Context, run *validation.Run) (m *Model, err error) {
 	job := run.Job
 	m = &Model{
 		Method: run.Settings, Options: storedOptions(run), Preparation: job.Preparation, Network: run.Network,
-		Baseline: job.Train.Baseline(job.Preparation), Seen: run.Seen(),
+		Baseline: job.Train.Baseline(job.Preparation),
 		Training: Training{
 			Result: run.Result, Trace: run.Trace,
 			Data: job.Table.Name, Duration: run.Duration, Analysis: run.ValidationTime,

@@ -48,7 +48,7 @@ func (m *Model) PartialDependence(t *table.Table, input string) (Dependence, err
 	}
 	var rows [][]float64
 	var own []float64
-	for _, row := range m.Options.Random("dependence").Perm(t.Rows())[:min(t.Rows(), dependenceRows)] {
+	for _, row := range stats.Sample(t.Rows(), dependenceRows, m.Options.Random("dependence")) {
 		inputs := make([]float64, len(p.Inputs))
 		raw.Read(row, inputs)
 		rows, own = append(rows, inputs), append(own, inputs[index])

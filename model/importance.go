@@ -55,7 +55,7 @@ func (m *Model) Importance(t *table.Table) ([]Importance, error) {
 		return nil, err
 	}
 	random := m.Options.Random("importance")
-	rows = stats.Gather(rows, random.Perm(len(rows))[:size])
+	rows = stats.Gather(rows, stats.Sample(len(rows), size, random))
 	e, err := method.Encode(m.Preparation, t, rows, m.Options.Runtime())
 	if err != nil {
 		return nil, err

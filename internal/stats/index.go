@@ -1,6 +1,9 @@
 package stats
 
-import "math"
+import (
+	"math"
+	"math/rand/v2"
+)
 
 // Sequence returns 0, 1, … n−1.
 func Sequence(n int) []int {
@@ -18,6 +21,22 @@ func EvenlySpaced(n, limit int) []int {
 		indices[i] = i * n / len(indices)
 	}
 	return indices
+}
+
+// Sample returns at most limit of the indices from 0 to n − 1, each once and in random order.
+// A small part of very many is drawn without shuffling them all.
+func Sample(n, limit int, random *rand.Rand) []int {
+	const manyIndices, smallPart = 100_000, 16
+	if n < manyIndices || limit > n/smallPart {
+		return random.Perm(n)[:min(n, limit)]
+	}
+	sample, drawn := make([]int, 0, limit), make(map[int]bool, limit)
+	for len(sample) < limit {
+		if index := random.IntN(n); !drawn[index] {
+			sample, drawn[index] = append(sample, index), true
+		}
+	}
+	return sample
 }
 
 // Gather returns the values at the given indices. It returns nil for nil values, so that an absent list stays absent.

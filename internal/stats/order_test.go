@@ -26,3 +26,13 @@ func TestEqualValuesShareARank(t *testing.T) {
 		t.Errorf("the ranks are %v, want %v", got, want)
 	}
 }
+
+func TestASampleHasNoRepeatsAndCoversTheRange(t *testing.T) {
+	for _, n := range []int{10, 5000, 1_000_000} {
+		sample := slices.Sorted(slices.Values(Sample(n, 2000, rand.New(rand.NewPCG(1, 1)))))
+		median := float64(sample[len(sample)/2]) / float64(n)
+		if len(slices.Compact(sample)) != min(n, 2000) || !AllWithin(sample, 0, n) || median < 0.45 || median > 0.55 {
+			t.Errorf("of %d: the sample has %d indices, with their median at %v", n, len(sample), median)
+		}
+	}
+}

@@ -14,7 +14,7 @@ func sampleIndices(n, limit int) []int {
 		return stats.Sequence(n)
 	}
 	const seed = 1
-	return slices.Sorted(slices.Values(rand.New(rand.NewPCG(seed, 0)).Perm(n)[:limit]))
+	return slices.Sorted(slices.Values(stats.Sample(n, limit, rand.New(rand.NewPCG(seed, 0)))))
 }
 
 // topIndices returns up to limit of the indices below n: those with the highest scores, the highest first.

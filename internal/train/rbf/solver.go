@@ -53,7 +53,7 @@ func (s Solver) subset(rows []int) Solver {
 
 // drawRows returns at most count of the numbers below total, in rising order.
 func drawRows(total, count int, random *rand.Rand) []int {
-	rows := random.Perm(total)[:min(total, count)]
+	rows := stats.Sample(total, count, random)
 	slices.Sort(rows)
 	return rows
 }

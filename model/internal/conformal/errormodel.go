@@ -79,7 +79,7 @@ func (m ErrorModel) Check(inputs int) error {
 // FitErrorModel learns from held-out rows: their encoded inputs x, their predictions and the sizes of their errors.
 // Each ratio comes from a model that was fitted without its row, or the ratios would be too small.
 func FitErrorModel(x graph.Matrix, predictions, sizes []float64, design resample.Design, random *rand.Rand) ErrorModel {
-	sample := random.Perm(x.Rows)[:min(x.Rows, maxRows)]
+	sample := stats.Sample(x.Rows, maxRows, random)
 	model := ErrorModel{Steps: boost(x, predictions, sizes, sample), Ratios: NewQuantiles(sizes)}
 	if model.Steps == nil {
 		return model

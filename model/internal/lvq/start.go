@@ -120,7 +120,7 @@ func classCentres(ctx context.Context, job *method.Job, prototypeClasses []int, 
 			return nil
 		}
 		random := job.Random(fmt.Sprint("start ", class))
-		sample := random.Perm(len(rows))[:min(len(rows), max(minKMeansRows, kMeansRowsPerPrototype*count))]
+		sample := stats.Sample(len(rows), max(minKMeansRows, kMeansRowsPerPrototype*count), random)
 		kMeans := competitive.KMeans{Clusters: count, Epochs: kMeansEpochs}
 		found, err := kMeans.Fit(ctx, runtime, x.Select(stats.Gather(rows, sample)), random)
 		if err == nil {

@@ -236,8 +236,8 @@ func readNumber(m *graph.Matrix, row int) float64 {
 
 func readRow(m *graph.Matrix, row int, into []float64) []float64 {
 	into = slices.Grow(into[:0], m.Cols)[:m.Cols]
-	if m.Cols > 0 {
-		m.ReadRow(row, into)
+	for j := range into {
+		into[j] = m.At(row, j)
 	}
 	return into
 }

@@ -98,7 +98,7 @@ type judgedSample struct {
 }
 
 func newJudgedSample(job *method.Job, n *Network, winners []int) (s judgedSample, err error) {
-	rows := job.Random("judged").Perm(len(winners))[:min(len(winners), judgedRows)]
+	rows := stats.Sample(len(winners), judgedRows, job.Random("judged"))
 	s = judgedSample{x: job.Train.X.Select(rows), winners: stats.Gather(winners, rows)}
 	s.distances, err = pairwiseDistances(job.Runtime(), n.fillBlanks(s.x, s.winners), n.Layer.Metric)
 	return s, err

@@ -17,7 +17,7 @@ func warnOfLeakage(job *method.Job) {
 	if len(p.Inputs) < 2 || p.KeepMissing || x.Rows < minLeakageRows {
 		return
 	}
-	sample := job.Random("leakage").Perm(x.Rows)[:min(x.Rows, maxLeakageRows)]
+	sample := stats.Sample(x.Rows, maxLeakageRows, job.Random("leakage"))
 	targets := make([]targetSample, len(p.Targets))
 	for k := range targets {
 		targets[k] = sampleTarget(job.Train, k, sample)

@@ -24,11 +24,12 @@ func ParseRun(text string, separator byte, marks []byte, dst []Cell, stride int)
 		if at+8 <= len(text) { // a short whole number is read without a call, and with no branch on its length
 			chars := eightBytes(text[at:])
 			length := countDigits(chars)
-			value := digitsValue(chars, length)
-			if byte(chars>>(8*length%64)) == separator && value >= smallestOfLength[length] {
-				dst[count*stride] = decimal(int64(value), 0)
-				at += int(length) + 1
-				continue
+			if byte(chars>>(8*length%64)) == separator {
+				if value := digitsValue(chars, length); value >= smallestOfLength[length] {
+					dst[count*stride] = decimal(int64(value), 0)
+					at += int(length) + 1
+					continue
+				}
 			}
 		}
 		mark := marks[count]

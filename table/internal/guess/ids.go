@@ -147,5 +147,5 @@ func (c Column) LooksLikeRemarks() bool {
 	if c.Kind != reader.Text || c.Len() < minPatternRows {
 		return false
 	}
-	return c.valuesDiffer(0) || rowsPerRemark*c.countPresent(c.Len()) <= c.Len()
+	return c.valuesDiffer(0) || c.Stored.HasMissing() && rowsPerRemark*c.countPresent(c.Len()) <= c.Len()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -157,6 +158,9 @@ func (c *Chunk) valueRange() (low, high float64) {
 		return c.base.number(), c.top.number()
 	}
 	low, high = math.Inf(1), math.Inf(-1)
+	if !c.mayHaveValue() {
+		return low, high
+	}
 	var values [len(firstRows)]float64
 	for start := 0; start < c.Len(); start += len(values) {
 		count := c.gather(firstRows[:], -start, values[:])
@@ -170,6 +174,10 @@ func (c *Chunk) valueRange() (low, high float64) {
 		}
 	}
 	return low, high
+}
+
+func (c *Chunk) mayHaveValue() bool {
+	return !c.allWords || slices.ContainsFunc(c.words.values, func(value float64) bool { return !math.IsNaN(value) })
 }
 
 func (c *Chunk) value(cell Cell) float64 {

@@ -2,7 +2,6 @@ package cells
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/gnn/gnn/internal/parallel"
@@ -133,10 +132,7 @@ func (v *Vector) HasWords() bool { return v.AnyWord(func(Word) bool { return tru
 
 // HasNumber reports whether any cell may have a value.
 func (v *Vector) HasNumber() bool {
-	isNumber := func(value float64) bool { return !math.IsNaN(value) }
-	return slices.ContainsFunc(v.chunks, func(c Chunk) bool {
-		return !c.allWords || slices.ContainsFunc(c.wordList().values, isNumber)
-	})
+	return slices.ContainsFunc(v.chunks, func(c Chunk) bool { return c.mayHaveValue() })
 }
 
 // HasNonValue reports whether any of the words is neither missing nor a value.

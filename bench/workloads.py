@@ -127,7 +127,7 @@ def read(table: str) -> Workload:
 def read_alone(table: str) -> Workload:
     """The time is that of table.ReadFile."""
     arrow = python("openblas", "timed.py", "arrow_read", data(table))
-    command = [PEERS / "api", "read", data(table)]
+    command: Command = [PEERS / "api", "read", data(table)]
     return Workload("read-alone", f"{table} as CSV", 1, command, {"Arrow": arrow}, lambda summary: summary["rows"])
 
 

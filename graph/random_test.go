@@ -62,6 +62,13 @@ func (g *grower) partner(x *graph.Node) *graph.Node {
 // columns returns a list for a gather, with runs of adjacent columns and of zeros.
 func (g *grower) columns(count, cols int) []int {
 	var columns []int
+	const vector = 16 // a chain can pick runs of this length in any precision
+	for ofVectors := cols >= vector && g.random.IntN(2) == 0; ofVectors && len(columns) < count; {
+		first := g.random.IntN(cols - vector + 1)
+		for column := range vector {
+			columns = append(columns, first+column)
+		}
+	}
 	for len(columns) < count {
 		first, length, isZero := g.random.IntN(cols), 1+g.random.IntN(20), g.random.IntN(5) == 0
 		for column := first; column < min(first+length, cols); column++ {
@@ -79,6 +86,9 @@ func (g *grower) columns(count, cols int) []int {
 func (g *grower) convolve(x *graph.Node) *graph.Node {
 	rows, cols := graph.Dims(x)
 	positions, depth, filters := 23+g.random.IntN(3), 1+g.random.IntN(9), []int{1, 3, 16}[g.random.IntN(3)]
+	if rows <= 3 && g.random.IntN(2) == 0 { // enough for several panels
+		positions, depth = 300+g.random.IntN(100), 60+g.random.IntN(40)
+	}
 	patches := g.Reshape(g.Gather(x, g.columns(positions*depth, cols)), rows*positions, depth)
 	net := g.Scale(1/float64(depth), g.MatMul(patches, g.shaped(depth, filters)))
 	y := g.Reshape(g.Sigmoid(g.Add(net, g.partner(net))), rows, positions*filters)

@@ -65,7 +65,7 @@ func newModel(ctx context.Context, run *validation.Run) (m *Model, err error) {
 			Result: run.Result, Trace: run.Trace,
 			Data: job.Table.Name, Duration: run.Duration, Analysis: run.ValidationTime,
 			Rows: len(job.Train.Rows), Ignored: job.Schema.Ignored,
-			TrainRows: job.Train.Rows, HeldRows: job.Held.Rows, TestRows: run.Test.Rows, Splits: splitsOf(run),
+			TrainRows: job.Train.Rows, HeldRows: job.Held.Rows, TestRows: run.Test.Rows, splits: splitsOf(run),
 		},
 	}
 	if job.ValidationTable == nil {

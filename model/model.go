@@ -78,8 +78,16 @@ type Training struct {
 	TestRows  []int `json:"-"`
 	// OutOfFold holds the predictions behind CrossValidation.
 	OutOfFold *metrics.Outcomes `json:"-"`
-	// Splits returns an entry for each row of the table. It is nil in a model that was loaded.
-	Splits func() []Split `json:"-"`
+
+	splits func() []Split
+}
+
+// Splits returns an entry for each row of the table, or none if the model was loaded from a file.
+func (t *Training) Splits() []Split {
+	if t.splits == nil {
+		return nil
+	}
+	return t.splits()
 }
 
 // Expected is a score on rows that were not trained on, with its standard error.

@@ -166,7 +166,8 @@ func (f *Feature) validScale() bool {
 	}
 	boundsCross := f.Lower != nil && f.Upper != nil && *f.Lower > *f.Upper ||
 		f.Ordinary != nil && f.Ordinary[0] > f.Ordinary[1]
-	return f.Min <= f.Max && stats.IsFinite(f.Max-f.Min) && f.Scale >= 0 && f.Blanks >= 0 && f.SoftClip >= 0 && !boundsCross
+	hasRange := f.Min <= f.Max && stats.IsFinite(f.Max-f.Min)
+	return hasRange && f.Scale >= 0 && f.Blanks >= 0 && f.SoftClip >= 0 && !boundsCross
 }
 
 func (f *Feature) validCategories() bool {

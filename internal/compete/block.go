@@ -11,7 +11,9 @@ import (
 )
 
 // Block gives a graph some rows of a table at a time. Its ops read the rows where they lie, each thread the few that
-// it is about to work on, since a copy of the whole block would not stay in the cache. A graph has only one block.
+// it is about to work on, since a copy of the whole block would not stay in the cache.
+//
+// Ops of one name and shape are merged, so a graph must have only one block.
 type Block struct {
 	Blanks
 	// Winners and SquaredDistances have an entry for each row of the table, which [Block.Assign] sets.
@@ -58,7 +60,7 @@ func (k *Block) apply(b *graph.Builder, name string, cols int, bind32, bind64 ro
 	withRows := func(bind rowBinder) graph.Binder {
 		return func(out graph.Matrix, in []graph.Matrix) func() {
 			run := bind(out, in[1:])
-			return func() { run(k.rows[int(in[0].At(0, 0)):][:out.Rows]) }
+			return func() { run(k.rowsAt(in[0])) }
 		}
 	}
 	return b.Apply(graph.Op{
@@ -75,10 +77,14 @@ func (k *Block) places(b *graph.Builder) *graph.Node {
 	return k.placesIn[b]
 }
 
+// rowsAt returns the rows of the table for a band of the column of places.
+func (k *Block) rowsAt(places graph.Matrix) []int { return k.rows[int(places.At(0, 0)):][:places.Rows] }
+
 // Rows returns the rows as they are.
 func (k *Block) Rows(b *graph.Builder) *graph.Node { return k.rowsOf(b, "Rows", k.x) }
 
-// rowsOf returns the block's rows of a matrix that has one for each row of the table. The name must be its own.
+// rowsOf returns the block's rows of a matrix that has one for each row of the table.
+// Each matrix needs a name of its own.
 func (k *Block) rowsOf(b *graph.Builder, name string, m graph.Matrix) *graph.Node {
 	return k.apply(b, name, m.Cols, bindRows[float32](m), bindRows[float64](m))
 }

@@ -15,7 +15,7 @@ import (
 // The candidates of all the rows are listed in parallel, which leaves little to do a row at a time.
 
 const (
-	maxCandidates = 15
+	maxCandidates = 15 // one place is kept for the nearest, which the sieve may miss by rounding
 	// The margin is this many times the mean length of the last block's moves.
 	marginInMoves = 5
 )
@@ -145,9 +145,7 @@ func (l *lvqBlock[T]) computeMove(move []T, i int) {
 		length := sqrt(step * step * l.found[k+1])
 		move[moveLength] += length
 		l.negatedDrifts[unit] -= length
-		if drift := -l.negatedDrifts[unit]; !(drift <= l.maxDrift) {
-			l.maxDrift = drift
-		}
+		l.maxDrift = max(l.maxDrift, -l.negatedDrifts[unit])
 	}
 }
 

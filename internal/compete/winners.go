@@ -56,6 +56,7 @@ func (s Search) Prepare(b *graph.Builder, w, centre *graph.Node) Units {
 		inputs, _ := graph.Dims(w)
 		stacked := b.Lookup(b.Indices("terms", append(stats.Sequence(inputs), blankInputs...)), u.Terms)
 		isPlain := b.Greater(b.Const(float64(inputs)), b.Indices("places", stats.Sequence(inputs+len(blankInputs))))
+		// The factor is 1 in the plain rows. In the added ones it is w/2, which turns −w into −w²/2.
 		u.Terms = b.Mul(stacked, b.Add(isPlain, b.Mul(b.Sub(isPlain, b.Const(1)), b.Scale(0.5, stacked))))
 	}
 	return u

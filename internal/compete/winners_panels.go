@@ -29,7 +29,7 @@ func bindNearestByPanels[T graph.Float](k *Block) graph.Binder {
 			fillPanel = append(fillPanel, set.Transpose(nil, p.Panel, x.Band(first, min(len(winners), x.Rows-first))))
 		}
 		return func() {
-			rows := k.rows[int(in[0].At(0, 0)):][:out.Rows]
+			rows := k.rowsAt(in[0])
 			for i, fill := range fillPanel {
 				first := i * len(winners)
 				count := min(len(winners), len(rows)-first)

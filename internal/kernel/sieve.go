@@ -39,6 +39,7 @@ func newSieve[T Float](s *Set, cols int) *Sieve[T] {
 }
 
 // AtMost returns the indices of the entries, in rising order. They are valid until the next call.
+// The row must be padded.
 func (s *Sieve[T]) AtMost(row []T, limit T) []int {
 	s.args.in = unsafe.Pointer(&row[0])
 	*(*T)(unsafe.Pointer(&s.args.limit)) = limit

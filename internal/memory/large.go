@@ -6,7 +6,7 @@ import "unsafe"
 const minHugeBytes = 4 << 20
 
 // Make is make for an array that may be large, and will be filled. The first write to each page of fresh memory
-// stops the program, which for ordinary pages takes ten times as long as the writing itself.
+// causes a page fault, and with ordinary pages those take ten times as long as the writing itself.
 func Make[T any](length int) []T {
 	values := make([]T, length)
 	if bytes := length * int(unsafe.Sizeof(*new(T))); bytes >= minHugeBytes {

@@ -40,7 +40,7 @@ type Node struct {
 	Fixed bool // it is the same in every run
 
 	serial int   // its place among the nodes of its graph, which is after its arguments
-	alike  *Node // the latest node before it with the same sketch
+	alike  *Node // the latest node before it with the same key
 }
 
 // Attributes holds what some ops need besides their arguments.
@@ -80,13 +80,13 @@ type Routine struct {
 
 // Graph makes nodes. The zero value is ready for use.
 type Graph struct {
-	latest map[sketch]*Node
+	latest map[nodeKey]*Node
 	nodes  int
 	tables map[uint64][]*Table // by the hash of their columns
 }
 
-// sketch is enough of a node to tell it from nearly all others, and is quick to hash.
-type sketch struct {
+// nodeKey is enough of a node to tell it from nearly all others, and is quick to hash.
+type nodeKey struct {
 	first, last *Node // of its arguments
 	leaf        *Leaf
 	table       *Table
@@ -95,7 +95,7 @@ type sketch struct {
 
 // node returns the same node whenever it is given the same parts.
 func (g *Graph) node(op ops.Op, rows, cols int, attributes Attributes, args ...*Node) *Node {
-	key := sketch{leaf: attributes.Leaf, table: attributes.Table, value: math.Float64bits(attributes.Value)}
+	key := nodeKey{leaf: attributes.Leaf, table: attributes.Table, value: math.Float64bits(attributes.Value)}
 	if len(args) > 0 {
 		key.first, key.last = args[0], args[len(args)-1]
 	}
@@ -111,7 +111,7 @@ func (g *Graph) node(op ops.Op, rows, cols int, attributes Attributes, args ...*
 		n.Fixed = n.Fixed && arg.Fixed
 	}
 	if g.latest == nil {
-		g.latest = map[sketch]*Node{}
+		g.latest = map[nodeKey]*Node{}
 	}
 	g.latest[key] = n
 	g.nodes++
@@ -132,7 +132,8 @@ func (g *Graph) Call(routine Routine, rows, cols int, args ...*Node) *Node {
 }
 
 // Elementwise reports whether each element of n depends only on that element of each argument.
-// An argument may be a single row, column or number, which is then repeated. A pick counts too.
+// An argument may be a single row, column or number, which is then repeated.
+// It is also true of a pick, since that too can be a step of a chain.
 func (n *Node) Elementwise() bool {
 	switch n.Op {
 	case ops.Add, ops.Sub, ops.Mul, ops.Div, ops.Max, ops.Greater, ops.AtLeast, ops.Equal,

@@ -28,7 +28,7 @@ type assignment struct {
 	// Between the two comes the number of cells that they have in each input that has blanks.
 	totals graph.Matrix
 
-	allRows          []int
+	allRows          []int     // within a block, those with the same blanks are together
 	winners          []int     // for each row
 	squaredDistances []float64 // from each row to its winner
 	earlierWinners   []int

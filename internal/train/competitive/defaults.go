@@ -25,7 +25,8 @@ const (
 	centreRows = 1000
 )
 
-// Sizes that change only the speed. They were chosen by timing the som-batch, som-image and lvq workloads of bench/.
+// Sizes that change only the speed and the last digits of a sum.
+// They were chosen by timing the som-batch, som-image and lvq workloads of bench/.
 const (
 	// A batch epoch takes the rows in blocks of about blockCells cells. That is tall enough to repay the work that
 	// depends on the weights alone, and small enough for the cache.

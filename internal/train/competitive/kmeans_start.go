@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"github.com/gnn/gnn/graph"
+	"github.com/gnn/gnn/internal/stats"
 	"github.com/gnn/gnn/layers"
 )
 
 // starts returns the rows at which the centres begin.
 func (k KMeans) starts(ctx context.Context, runtime graph.Runtime, x graph.Matrix, random *rand.Rand) ([]int, error) {
-	rows := random.Perm(x.Rows)
 	if k.RandomStart || k.Clusters == 1 {
-		return rows[:k.Clusters], nil
+		return stats.Sample(x.Rows, k.Clusters, random), nil
 	}
-	rows = rows[:min(x.Rows, max(kMeansStartRows, kMeansStartRowsPerCluster*k.Clusters))]
+	rows := stats.Sample(x.Rows, max(kMeansStartRows, kMeansStartRowsPerCluster*k.Clusters), random)
 	sample := x.Select(rows)
 	starts, err := kMeansPlusPlus(ctx, runtime, sample, k.Clusters, random)
 	for i, start := range starts {

@@ -34,7 +34,7 @@ func newProductSearch(runtime graph.Runtime, layer *layers.Competitive, x graph.
 	if isLarge && x.Cols >= minInputsForBounds && layer.Units() >= minUnitsForBounds {
 		centre := roughCentre(x)
 		axes, err := mainAxes(x, centre, linalg.Cores(runtime.Threads))
-		if axes.Rows > 0 {
+		if err == nil && axes.Rows > 0 {
 			s.Sketches, err = block.Sketch(runtime, axes, centre)
 		}
 		if err != nil {

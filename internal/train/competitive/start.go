@@ -42,7 +42,8 @@ func readFilled(dst []float64, x graph.Matrix, i int, fallback []float64) {
 	}
 }
 
-// roughCentre returns the column means of some evenly spaced rows.
+// roughCentre returns the column means of some evenly spaced rows. Plain sums are precise enough for that,
+// and spare the division for each cell that [stats.ColumnMoments] makes.
 func roughCentre(x graph.Matrix) []float64 {
 	spacing := max(1, x.Rows/centreRows)
 	means, counts, row := make([]float64, x.Cols), make([]float64, x.Cols), make([]float64, x.Cols)

@@ -176,7 +176,9 @@ func (g *Greedy) lostPrecision(row int) bool {
 func (g *Greedy) take(j int) error {
 	earlier := linalg.Rows(g.coefficients, 0, len(g.pending))
 	if earlier.Rows == g.coefficients.Rows {
-		g.coefficients = linalg.New(max(2*earlier.Rows, min(g.Expected, len(g.Scores))), earlier.Cols)
+		const maxGrowth = 16 // training may end long before it was expected to
+		rows := min(max(g.Expected, 2*earlier.Rows), maxGrowth*earlier.Rows, len(g.Scores))
+		g.coefficients = linalg.New(rows, earlier.Cols)
 		g.coefficients.CopyFrom(earlier)
 	}
 	latest := linalg.Rows(g.coefficients, earlier.Rows, 1)

@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gnn/gnn/internal/stats"
@@ -109,9 +110,11 @@ func anyRepeats(inputs []hashedColumn, rows []int) bool {
 //     near misses, which copies do not. If nⱼ pairs differ only in input j, and nⱼₖ only in both j and k, then
 //     about nⱼ·nₖ/nⱼₖ differ in neither.
 func isExplainedByChance(identical float64, inputs []hashedColumn, rows []int, patterns []uint64, seen *tally) bool {
-	var distinctRows []int // of a long table, a sample
-	for _, i := range stats.EvenlySpaced(len(rows), agreementSampleRows) {
-		if seen.firstPlace(patterns[i], i) == i {
+	// Of very many distinct rows, a sample is taken by their hashes, so that their order does not matter.
+	oneIn := uint64(1 + seen.distinct/agreementSampleRows)
+	var distinctRows []int
+	for i, pattern := range patterns {
+		if pattern <= math.MaxUint64/oneIn && seen.firstPlace(pattern, i) == i {
 			distinctRows = append(distinctRows, rows[i])
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	maxSpanningFraction = 0.05
 	// The record of a resumed model takes a few new rows for known ones. More than this fraction is no such mistake.
 	maxMistakenFraction = 0.05
-	// How often two rows agree in an input is measured on at most this many.
+	// How often two rows agree in an input is measured on at most about this many distinct rows.
 	agreementSampleRows = 200_000
 	// Near misses are counted in at most this many pairs of inputs, evenly spaced.
 	maxNearMissPairs = 8

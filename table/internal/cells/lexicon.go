@@ -32,17 +32,10 @@ func (l *Lexicon) Find(text string) (Cell, bool) {
 func (l *Lexicon) slot(text string) *uint16 {
 	for place := maphash.String(seed, text); ; place++ {
 		slot := &l.index[place&uint64(len(l.index)-1)]
-		if *slot == 0 || string(l.text(int(*slot)-1)) == text {
+		if *slot == 0 || string(nthText(l.texts, l.ends, int(*slot)-1)) == text {
 			return slot
 		}
 	}
-}
-
-func (l *Lexicon) text(i int) []byte {
-	if i == 0 {
-		return l.texts[:l.ends[0]]
-	}
-	return l.texts[l.ends[i-1]:l.ends[i]]
 }
 
 // Full reports whether there are so many words that repeats are no longer looked for.
@@ -59,7 +52,7 @@ func (l *Lexicon) Add(w Word) Cell {
 	default:
 		l.index = make([]uint16, max(2*len(l.index), slotsPerWord))
 		for i := range count {
-			*l.slot(string(l.text(i))) = uint16(i + 1)
+			*l.slot(string(nthText(l.texts, l.ends, i))) = uint16(i + 1)
 		}
 	}
 	return WordAt(len(l.ends) - 1)

@@ -34,11 +34,14 @@ func NewWords(words ...Word) Words {
 }
 
 func (w *Words) at(i int) Word {
-	start := 0
-	if i > 0 {
-		start = w.ends[i-1]
+	return Word{Text: nthText(w.texts, w.ends, i), Value: w.values[i], Missing: w.missing[i]}
+}
+
+func nthText[T string | []byte](texts T, ends []int, i int) T {
+	if i == 0 {
+		return texts[:ends[0]]
 	}
-	return Word{Text: w.texts[start:w.ends[i]], Value: w.values[i], Missing: w.missing[i]}
+	return texts[ends[i-1]:ends[i]]
 }
 
 func (w *Words) bytes() int { return len(w.texts) + (8+8+1)*len(w.ends) }

@@ -97,7 +97,8 @@ func asciiPrefix(text []byte) int {
 	n := 0
 	for ; n+32 <= len(text); n += 32 {
 		part, order := text[n:n+32], binary.LittleEndian
-		if (order.Uint64(part)|order.Uint64(part[8:])|order.Uint64(part[16:])|order.Uint64(part[24:]))&0x8080808080808080 != 0 {
+		all := order.Uint64(part) | order.Uint64(part[8:]) | order.Uint64(part[16:]) | order.Uint64(part[24:])
+		if all&0x8080808080808080 != 0 {
 			break
 		}
 	}

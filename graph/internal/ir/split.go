@@ -44,7 +44,8 @@ func takesLargeWeights(n *Node, set *kernel.Set) bool {
 		return false
 	}
 	large := b.Size()*set.Size() >= minSplitBytes || b.Rows >= minSplitRatio*n.Rows
-	return large && n.Rows <= b.Cols && b.Rows >= 4*set.PanelCols() && n.Rows*b.Size() >= minSplitWork
+	outweighsBatch := n.Rows <= b.Cols && b.Rows >= leastSplitRatio*n.Rows
+	return large && outweighsBatch && b.Rows >= 4*set.PanelCols() && n.Rows*b.Size() >= minSplitWork
 }
 
 // sumsTallBatch reports whether n sums a large batch into a small result, as the gradient of a small layer does.

@@ -8,10 +8,11 @@ const (
 	dotRows = 4
 
 	// A product with weights is split if it has minSplitWork multiplications, and if the weights either take
-	// minSplitBytes or have minSplitRatio times as many rows as the batch.
-	minSplitWork  = 1 << 18
-	minSplitBytes = 512 << 10
-	minSplitRatio = 16
+	// minSplitBytes or have minSplitRatio times as many rows as the batch. They must have leastSplitRatio times
+	// as many, or the partial products would move more data than the weights.
+	minSplitWork                   = 1 << 18
+	minSplitBytes                  = 512 << 10
+	minSplitRatio, leastSplitRatio = 16, 3
 	// A sum over a batch is split if the batch has at least minSplitRows rows and minSplitBatch elements,
 	// and the result has at most maxSplitResult elements.
 	minSplitRows   = 32
